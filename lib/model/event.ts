@@ -75,6 +75,8 @@ export interface EventContext {
 export interface IncomingEvent extends EventFacts, EventContent {
   /** Undefined when the format is `bytes`. */
   readonly payload: unknown;
+  /** Absent where the provider does not tell its test events from live ones, or this event does not say. */
+  readonly mode?: 'live' | 'test';
   /** What the provider's definition expected and did not find. */
   readonly missing: readonly ('payload' | 'id' | 'object' | 'parent')[];
 }

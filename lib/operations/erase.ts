@@ -7,7 +7,7 @@ import { clearVoidLetters } from './dead-letters';
 import { matchesId } from './event-filter';
 import { findEvents } from './find-events';
 import type { Inbox } from './inbox';
-import { resolveObjectId } from './objects';
+import { resolveObjectId } from './resolve-object';
 
 /** A source, with exactly one of the others. */
 export interface EraseTarget {

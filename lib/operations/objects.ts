@@ -1,13 +1,11 @@
 import { UserError } from '../model/errors';
 import { compareReports, type Doubt, doubtsOf, latestOf } from '../model/object';
-import { parseObjectId } from '../model/object-id';
-import type { StoredEvent } from '../store/event-item';
 import type { StoredObject } from '../store/object-item';
 import type { ObjectView } from '../store/objects';
 import { take } from '../store/streams';
 import { type EventSummary, summarise } from './events';
-import { findEvents } from './find-events';
 import { type Inbox, isoTime, sourceNamed } from './inbox';
+import { resolveObjectId } from './resolve-object';
 
 export interface ObjectDetail {
   /** The `objectId`. */
@@ -120,17 +118,6 @@ export async function planReset(inbox: Inbox, source: string, id: string, revisi
 function changedError(inbox: Inbox, { source, objectId }: StoredObject): UserError {
   const command = inbox.runtime.hints.command(`objects get ${source} ${objectId}`);
   return new UserError(`${objectId} has just changed; look at it again: ${command}`);
-}
-
-/** An `objectId`, from itself or from the provider's own id where only one object has that. */
-export async function resolveObjectId(inbox: Inbox, source: string, id: string): Promise<string> {
-  if (await inbox.store.objects.get(source, id)) return id;
-  const events: StoredEvent[] = await take(findEvents(inbox, { source, object: id }), 100);
-  const [objectId = id, ...others] = new Set(events.map((event) => event.objectId ?? id));
-  if (others.length === 0) return objectId;
-  throw new UserError(
-    `several objects have the id ${parseObjectId(objectId).id}; give one of ${[objectId, ...others].join(', ')}`,
-  );
 }
 
 async function requireObject(inbox: Inbox, source: string, id: string): Promise<ObjectView> {

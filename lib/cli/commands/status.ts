@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { bounded } from '../../model/errors';
 import { printable } from '../../model/printable';
-import { inboxStatus, type SourceStatus, type Status } from '../../operations/status';
+import type { SourceStatus } from '../../operations/source-status';
+import { inboxStatus, type Status } from '../../operations/status';
 import type { Hints } from '../../runtime/hints';
 import { connect } from '../connect';
 import { examples } from '../options';

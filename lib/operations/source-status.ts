@@ -1,0 +1,58 @@
+import type { Source } from '../config/resolved';
+import type { IndexEntry } from '../store/event-index';
+import { type Inbox, isoTime, urlOf } from './inbox';
+
+export type SecretState = 'set' | 'not-set';
+
+export interface SourceStatus {
+  readonly name: string;
+  readonly provider: string;
+  readonly url: string;
+  readonly secret: SecretState;
+  /** When an event last matched the previous secret, if one of the latest has since the rotation. */
+  readonly previousSecretUsedAt: string | null;
+  /** Null where the source needs none. */
+  readonly apiKey: SecretState | null;
+  /** Null when none of the inbox's latest events is this source's. */
+  readonly lastEventAt: string | null;
+  readonly poll: {
+    readonly completedAt: string | null;
+    readonly error: string | null;
+    /** A range that the provider no longer listed, for a week after that was noticed. */
+    readonly lost: { readonly from: string | null; readonly until: string | null } | null;
+  } | null;
+}
+
+const RECENT_PER_SOURCE = 10;
+const LOST_SHOWN_MS = 7 * 86_400_000;
+
+export async function sourceStatus(inbox: Inbox, source: Source, recent: readonly IndexEntry[]): Promise<SourceStatus> {
+  const { store, secretAdmin } = inbox;
+  const { name, provider, reconcile, refetch } = source;
+  const latest = recent.filter((entry) => entry.source === name).slice(0, RECENT_PER_SOURCE);
+  const { current, previous, changedAtMs = 0 } = await secretAdmin.generations(store.secrets.signingRef(source).id);
+  const sinceRotation = previous === undefined ? [] : latest.filter(({ receivedAtMs }) => receivedAtMs >= changedAtMs);
+  const { events } = await store.events.getReadable(sinceRotation.map(({ key }) => key));
+  const poll = reconcile?.everyMs === undefined ? undefined : { ...(await store.cursors.status(name)) };
+  const lost = poll?.lost && inbox.runtime.clock.now() < poll.lost.noticedAtMs + LOST_SHOWN_MS ? poll.lost : undefined;
+  return {
+    name,
+    provider: provider.preset ?? (provider.module ? 'module' : 'custom'),
+    url: source.publicUrl ?? urlOf(inbox, name),
+    secret: current === undefined ? 'not-set' : 'set',
+    previousSecretUsedAt: isoTime(events.find(({ secretGeneration }) => secretGeneration === previous)?.receivedAtMs),
+    apiKey: reconcile || refetch ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
+    lastEventAt: isoTime(latest[0]?.receivedAtMs),
+    poll: poll
+      ? {
+          completedAt: isoTime(poll.completedAtMs),
+          error: poll.error?.message ?? null,
+          lost: lost ? { from: isoTime(lost.fromMs), until: isoTime(lost.untilMs) } : null,
+        }
+      : null,
+  };
+}
+
+export async function secretState({ secretAdmin }: Inbox, id: string): Promise<SecretState> {
+  return (await secretAdmin.generations(id)).current === undefined ? 'not-set' : 'set';
+}
