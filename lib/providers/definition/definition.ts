@@ -82,6 +82,13 @@ export interface KeyRule {
 /** One template for every event, or rules of which the first that fits and can be filled is used. */
 export type EventKey = Template | readonly KeyRule[] | false;
 
+/** How a provider marks its test events, where they come to the same URL as live ones. */
+export interface Modes {
+  readonly test: Condition;
+  /** @default - any other event that has a payload */
+  readonly live?: Condition;
+}
+
 export interface ReplyDefinition {
   /** @default 200 */
   readonly status?: number;
@@ -143,6 +150,8 @@ export interface EventFields {
   /** The account or shop that the event belongs to. */
   readonly tenant?: Template;
   readonly occurredAt?: Template;
+  /** @default - no event is known to be a test */
+  readonly modes?: Modes | false;
   /**
    * The first rule that fits is used.
    *

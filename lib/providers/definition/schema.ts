@@ -95,6 +95,10 @@ const urlCheck = z
     message: 'is needed unless the method is HEAD, or every event would be taken for a check of the URL',
   });
 
+const mark = condition.refine((fields) => Object.keys(fields).length > 0, {
+  message: 'is empty, so it would hold for every event; name a field, as { "body.livemode": "false" }',
+});
+
 /** Every field that a source may override. */
 export const providerFields = {
   signature: signature.partial().optional(),
@@ -109,6 +113,7 @@ export const providerFields = {
   type: textOrTemplate.optional(),
   tenant: textOrTemplate.optional(),
   occurredAt: template.optional(),
+  modes: z.union([z.strictObject({ test: mark, live: mark.optional() }), z.literal(false)]).optional(),
   object: z.union([objectRule, z.array(objectRule).readonly(), z.literal(false)]).optional(),
   handshake: z.union([handshake, z.literal(false)]).optional(),
   urlChecks: z.array(urlCheck).readonly().optional(),

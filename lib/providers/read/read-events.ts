@@ -16,6 +16,7 @@ import { handshakeOf, handshakeReply, isUrlCheck, replyOf } from './handshake';
 import { readIdentity } from './identity';
 import { inflated } from './inflate';
 import { readFact, readMarks } from './read-marks';
+import { readMode } from './read-mode';
 import { readObject } from './read-object';
 import { secretFinder } from './secret-finder';
 import { storedHeaders } from './stored-headers';
@@ -85,6 +86,7 @@ function eventsOf(
       tenant: readIdentity(provider.tenant, scope),
       deliveryId: readIdentity(provider.deliveryId, scope),
       occurredAtMs: parseTimeMs(renderTemplate(provider.occurredAt, scope)),
+      mode: readMode(provider, scope),
       object: object === 'missing' ? undefined : object,
       marks,
       fact: readFact(provider, reading, marks),

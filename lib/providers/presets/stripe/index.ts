@@ -73,6 +73,7 @@ export const stripe: Preset = {
   type: '{body.type}',
   tenant: '{body.account|body.context}',
   occurredAt: '{body.created}',
+  modes: { test: { 'body.livemode': 'false' }, live: { 'body.livemode': 'true' } },
   object: [
     ranked('invoice', ['open', 'uncollectible', ['paid', 'void']]),
     // customer.subscription.deleted only cancels: the subscription stays, and the API still serves it.
