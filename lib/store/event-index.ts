@@ -27,6 +27,7 @@ export type WorkPartition = 'unfinished' | 'dead' | 'expiring';
 
 const END_OF_TIME_MS = 9_999_999_999_999;
 const WORK_PAGE_SIZE = 1_000;
+const OLDEST_PAGE_SIZE = 500;
 
 /** Finds events without reading them. */
 export class EventIndex {
@@ -67,6 +68,19 @@ export class EventIndex {
       }),
     );
     for await (const item of merge(streams, (item) => -Number(item.at))) yield toEntry(item);
+  }
+
+  /** Every source's events, oldest first. A filter would let one step read pages without bound. */
+  async *oldestFirst(sinceMs: number): AsyncGenerator<IndexEntry> {
+    const streams = shardsOf('time').map((shard) =>
+      this.table.query({
+        index: TIME_INDEX.name,
+        keys: '#tp = :shard AND #at >= :since',
+        values: { shard, since: sinceMs },
+        pageSize: OLDEST_PAGE_SIZE,
+      }),
+    );
+    for await (const item of merge(streams, (item) => Number(item.at))) yield toEntry(item);
   }
 
   /** One object's events, newest first; with `anyScope`, those of every kind and tenant with that provider's id. */
