@@ -2,7 +2,7 @@ import type { ConfigOf, Destination, InboxConfig, Source } from './resolved';
 
 // What each Lambda function is given. A change elsewhere does not redeploy it, and CDK tokens there cost it nothing.
 
-const INTAKE = ['name', 'provider', 'events', 'filter', 'reorderWindowMs'] as const;
+const INTAKE = ['name', 'provider', 'events', 'filter', 'testEvents', 'reorderWindowMs'] as const;
 const VERIFYING = ['publicUrl', 'rotationOverlapMs', 'allowIps', 'secretArn'] as const;
 const FETCHING = ['name', 'provider', 'apiKeyArn', 'refetch', 'reconcile'] as const;
 const SUBSCRIBING = ['name', 'renamedFrom', 'on', 'filter', 'startAtMs'] as const;

@@ -44,6 +44,12 @@ export interface SourceInput extends ProviderOverrides {
   /** @default - nothing is filtered out */
   readonly filter?: Filter;
   /**
+   * Runs test events even after the source has taken a live one.
+   *
+   * @default - from then on, test events are stored and skipped
+   */
+  readonly testEvents?: boolean;
+  /**
    * Addresses or CIDR ranges that may call.
    *
    * @default - any address

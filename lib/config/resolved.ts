@@ -19,6 +19,8 @@ export interface Source {
   /** Type patterns to keep. Without them, every type is kept. */
   readonly events?: readonly string[];
   readonly filter?: Filter;
+  /** Test events run even after the source has taken a live one. */
+  readonly testEvents?: boolean;
   /** CIDR ranges. Without them, every address may call. */
   readonly allowIps?: readonly string[];
   readonly reorderWindowMs?: number;

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { UserError } from '../model/errors';
 import { EVENT_STATUSES } from '../model/progress';
-import { planRedrive } from '../operations/dead-letters';
 import { planDiscard } from '../operations/discard';
 import type { EventFilter } from '../operations/event-filter';
 import { eventState } from '../operations/event-state';
@@ -10,7 +9,7 @@ import type { Inbox } from '../operations/inbox';
 import { getObject, listDoubts, objectTimeline, planReset } from '../operations/objects';
 import { pause, resume } from '../operations/pause';
 import { listRefusals } from '../operations/refusals';
-import { planReplay } from '../operations/replay';
+import { planRedrive, planReplay } from '../operations/replay';
 import { searchEvents } from '../operations/search';
 import { inboxStatus } from '../operations/status';
 import { recentTraffic } from '../operations/traffic';
@@ -46,7 +45,7 @@ const named = { source: text, id: text };
 const filter = z
   .object({
     ...{ source: text, destination: text, type: text, tenant: text, object: text, id: text, error: text },
-    ...{ status: z.enum(EVENT_STATUSES), since: time, until: time },
+    ...{ group: text, status: z.enum(EVENT_STATUSES), since: time, until: time },
   })
   .partial();
 

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { UserError } from '../model/errors';
-import type { BulkResult, Plan } from '../operations/bulk';
+import type { BulkResult } from '../operations/bulk';
+import type { Plan } from '../operations/plan';
+import type { Preview } from '../operations/preview';
 
 interface Previewed {
   readonly plan: Plan;
@@ -10,15 +12,16 @@ interface Previewed {
 
 const MAX_KEPT = 20;
 
-/** Holds each plan from preview to confirmation, so that only the events that were counted can change. */
+/** Holds each plan from preview to confirmation, so that only the runs that were counted can change. */
 export class Plans {
   private readonly previewed = new Map<string, Previewed>();
 
-  keep(plan: Plan): { id: string; count: number } {
+  keep(plan: Plan): Preview & { id: string } {
     const id = randomUUID();
     this.previewed.set(id, { plan, done: 0 });
     for (const old of [...this.previewed.keys()].slice(0, -MAX_KEPT)) this.previewed.delete(old);
-    return { id, count: plan.count };
+    const { count, destinations, notRunning } = plan;
+    return { id, count, destinations, notRunning };
   }
 
   /** A second confirmation gets the first one's result. */

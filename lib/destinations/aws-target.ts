@@ -1,5 +1,6 @@
 import { PermanentError } from '../handler/permanent-error';
 import { describeError, errorName } from '../model/errors';
+import { loggable } from '../model/logged-error';
 import type { Aws } from '../runtime/aws';
 import type { Call } from './call';
 import { asciiSafe } from './envelope';
@@ -34,7 +35,8 @@ export function messageSettings(address: string, { event, context, group }: Call
 /** Rethrows, as permanent if the service refused the message itself. A missing grant or resource can be mended. */
 export function failingOn(...permanentNames: string[]): (error: unknown) => never {
   return (error) => {
-    throw permanentNames.includes(errorName(error) ?? '') ? new PermanentError(describeError(error)) : error;
+    const name = errorName(error) ?? '';
+    throw permanentNames.includes(name) ? loggable(new PermanentError(describeError(error)), name) : error;
   };
 }
 

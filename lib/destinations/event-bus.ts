@@ -1,6 +1,7 @@
 import { DescribeEventBusCommand, EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import { PermanentError } from '../handler/permanent-error';
 import { bounded, errorName } from '../model/errors';
+import { loggable } from '../model/logged-error';
 import type { Aws } from '../runtime/aws';
 import { clientFor, OVERHEAD_BYTES } from './aws-target';
 import type { Call } from './call';
@@ -34,6 +35,7 @@ export async function putOnBus(aws: Aws, arn: string, call: Call): Promise<strin
   };
   const { Entries: [result] = [] } = await client.send(new PutEventsCommand({ Entries: [entry] }), options);
   if (result?.EventId) return `event ${result.EventId}`;
-  const message = `EventBridge refused the event: ${result?.ErrorCode}: ${result?.ErrorMessage}`;
-  throw PERMANENT_CODES.includes(result?.ErrorCode ?? '') ? new PermanentError(message) : new Error(message);
+  const refusal = `EventBridge refused the event: ${result?.ErrorCode}`;
+  const Failure = PERMANENT_CODES.includes(result?.ErrorCode ?? '') ? PermanentError : Error;
+  throw loggable(new Failure(`${refusal}: ${result?.ErrorMessage}`), refusal);
 }

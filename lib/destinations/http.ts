@@ -1,6 +1,7 @@
 import type { Target } from '../config/resolved';
 import { PermanentError } from '../handler/permanent-error';
 import { UserError } from '../model/errors';
+import { loggable } from '../model/logged-error';
 import { retryAfterMs } from '../model/retry-after';
 import { STANDARD_WEBHOOKS } from '../providers/definition/standard-webhooks';
 import { schemeOf } from '../providers/schemes';
@@ -50,10 +51,11 @@ export async function postEvent(
   const { status } = response;
   const reply = `HTTP ${status} ${await startOf(response)}`.trim();
   if (response.ok) return reply;
-  if (status >= 400 && status < 500 && status !== 408 && status !== 429) throw new PermanentError(reply);
+  if (status >= 400 && status < 500 && status !== 408 && status !== 429)
+    throw loggable(new PermanentError(reply), `HTTP ${status}`);
   const hint = status < 400 ? '; redirects are not followed, so give "http" the final URL' : '';
   const askedMs = retryAfterMs(response.headers, outsideNow()) ?? 0;
-  throw new RetryAfterError(reply + hint, Math.min(askedMs, MAX_RETRY_AFTER_MS));
+  throw loggable(new RetryAfterError(reply + hint, Math.min(askedMs, MAX_RETRY_AFTER_MS)), `HTTP ${status}${hint}`);
 }
 
 function metadataOf({ event, context }: Call): Record<string, string> {

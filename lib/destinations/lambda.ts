@@ -1,5 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { PermanentError } from '../handler/permanent-error';
+import { loggable } from '../model/logged-error';
 import type { Aws } from '../runtime/aws';
 import { clientFor, failingOn, OVERHEAD_BYTES } from './aws-target';
 import type { Call } from './call';
@@ -22,9 +23,11 @@ export async function invokeFunction(aws: Aws, arn: string, call: Call): Promise
 
   // A function that fails is answered with 200.
   const { errorType = FunctionError, errorMessage = '' } = readFailure(Payload?.transformToString() ?? '');
-  throw errorType === 'PermanentError'
-    ? new PermanentError(errorMessage)
-    : new Error(`the function threw ${errorType}: ${errorMessage}`);
+  const failure =
+    errorType === 'PermanentError'
+      ? new PermanentError(errorMessage)
+      : new Error(`the function threw ${errorType}: ${errorMessage}`);
+  throw loggable(failure, 'the function threw');
 }
 
 /** A custom runtime may report any text. */

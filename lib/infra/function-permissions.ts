@@ -1,12 +1,15 @@
 import type { FunctionName } from '../config/function-configs';
 import type { Target } from '../config/resolved';
 import {
+  CHORE_PREFIX,
   EVENT_BODY_PREFIX,
+  LIVE_SOURCE_PREFIX,
   OBJECT_INDEX,
   PROBE_KEY,
   REMOVED_SOURCE_PREFIX,
   SNAPSHOT_PREFIX,
   SOURCES_KEY,
+  TIME_INDEX,
   WORK_INDEX,
 } from '../store/schema';
 import { type Access, type Permission, unique } from './access';
@@ -47,9 +50,9 @@ interface Needs {
 function ingest(access: Access): Needs {
   return {
     own: [
-      access.items(['PutItem'], [EVENT_KEYS, `${REMOVED_SOURCE_PREFIX}*`]),
+      access.items(['PutItem'], [EVENT_KEYS, `${REMOVED_SOURCE_PREFIX}*`, `${LIVE_SOURCE_PREFIX}*`]),
       // It looks before it uploads a large body, and marks an id that two events share.
-      access.items(['GetItem'], [EVENT_KEYS, PROBE_KEY, SOURCES_KEY]),
+      access.items(['GetItem'], [EVENT_KEYS, PROBE_KEY, SOURCES_KEY, `${LIVE_SOURCE_PREFIX}*`]),
       access.items(['UpdateItem'], [EVENT_KEYS]),
       // It deletes the body that it has just written, when that turns out to be a duplicate's.
       access.bodies(['PutObject', 'DeleteObject'], [EVENT_BODY_PREFIX]),
@@ -68,8 +71,9 @@ function processor(access: Access): Needs {
       // A transaction needs the actions of its members, and none of its own.
       access.items(['GetItem', 'PutItem', 'UpdateItem', ...(reorders ? ['BatchGetItem'] : [])]),
       access.query(reorders ? [OBJECT_INDEX] : []),
-      access.bodies(['GetObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
-      access.bodies(['PutObject', 'DeleteObject'], [SNAPSHOT_PREFIX]),
+      // It deletes the body of an event that comes for an erased object.
+      access.bodies(['GetObject', 'DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
+      access.bodies(['PutObject'], [SNAPSHOT_PREFIX]),
       // Lambda polls the queues under the function's role.
       access.queues(
         ['ReceiveMessage', 'DeleteMessage', 'GetQueueAttributes', 'ChangeMessageVisibility'],
@@ -93,9 +97,12 @@ function reconciler(access: Access): Needs {
   return {
     own: [
       access.items(['GetItem', 'BatchGetItem', 'PutItem', 'UpdateItem']),
-      access.items(['DeleteItem'], [EVENT_KEYS]),
-      access.query(refetches ? [WORK_INDEX, OBJECT_INDEX] : [WORK_INDEX]),
-      access.bodies(polls ? ['PutObject', 'DeleteObject'] : ['DeleteObject'], [EVENT_BODY_PREFIX]),
+      access.items(['DeleteItem'], [EVENT_KEYS, `${CHORE_PREFIX}*`]),
+      access.query([WORK_INDEX, TIME_INDEX, ...(refetches ? [OBJECT_INDEX] : [])]),
+      access.bodies(['PutObject'], polls ? [EVENT_BODY_PREFIX] : []),
+      // It deletes what has expired, and searches the bucket for what no item names.
+      access.bodies(['DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
+      { actions: ['s3:ListBucket'], resources: [access.storage.bucket.bucketArn] },
       access.bodies(['GetObject'], refetches ? [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX] : []),
       access.queues(['SendMessage'], processorQueues(access.storage)),
     ],

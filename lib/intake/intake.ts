@@ -3,7 +3,7 @@ import { describeError } from '../model/errors';
 import { type IncomingEvent, type Origin, REFRESHED_TYPE, type ReceivedEvent } from '../model/event';
 import type { FetchedObject } from '../model/object';
 import { parseObjectId } from '../model/object-id';
-import { pendingRun, STATE_RUN, UNPARSED_RUN } from '../model/run';
+import { pendingRun, STATE_RUN, skip, UNPARSED_RUN } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import { RANK } from '../model/version';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -12,6 +12,7 @@ import type { Store } from '../store/store';
 import { hearersOf } from './corrections';
 import { PROBE_SOURCE } from './probe-source';
 import { isUnjudged, isUnparsed, keeps, subscribes } from './routing';
+import { judgeMode, STRAY_TEST } from './test-events';
 
 export type Acceptance = 'accepted' | 'duplicate' | 'filtered';
 
@@ -42,20 +43,23 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     return destinations.filter((one) => subscribes(one, source.name, event, happenedAtMs)).map(({ name }) => name);
   }
 
+  function runNamesOf(source: IntakeSource, event: IncomingEvent, subscribers: readonly string[]): readonly string[] {
+    if (isUnparsed(source, destinations, event)) return [...subscribers, UNPARSED_RUN];
+    return subscribers.length === 0 && (event.object || event.fact !== undefined) ? [STATE_RUN] : subscribers;
+  }
+
   async function storeAndSend(
     source: IntakeSource,
     incoming: IncomingEvent,
     arrival: Arrival,
     subscribers: readonly string[],
   ): Promise<Acceptance> {
+    const isStrayTest = await judgeMode(store, source, incoming);
     const nowMs = clock.now();
-    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival };
-    const isOwnRunNeeded = subscribers.length === 0 && (event.object || event.fact !== undefined);
-    const names = [
-      ...subscribers,
-      ...(isUnparsed(source, destinations, incoming) ? [UNPARSED_RUN] : isOwnRunNeeded ? [STATE_RUN] : []),
-    ];
-    const runs = Object.fromEntries(names.map((name) => [name, pendingRun(nowMs)]));
+    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival, isStrayTest };
+    const runs = isStrayTest
+      ? Object.fromEntries(subscribers.map((name) => [name, skip(pendingRun(nowMs))]))
+      : Object.fromEntries(runNamesOf(source, incoming, subscribers).map((name) => [name, pendingRun(nowMs)]));
     const waitMs = runtime.lifetimes.resendAfterMs + (source.reorderWindowMs ?? 0);
 
     const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs, waitMs });
@@ -79,8 +83,11 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     // The silence alarm watches Accepted, and must not be soothed by a poll or a probe.
     const isCounted = arrival.origin === 'webhook' && source !== PROBE_SOURCE;
     const metrics = isCounted ? { Accepted: 1, ...(missing && { Incomplete: 1 }) } : undefined;
-    log({ level: 'info', message: 'accepted', ...about, destinations: subscribers, missing, metrics });
-    if (names.length > 0) {
+    const routed = isStrayTest
+      ? { destinations: [], reason: 'test-event', detail: STRAY_TEST }
+      : { destinations: subscribers };
+    log({ level: 'info', message: 'accepted', ...about, ...routed, missing, metrics });
+    if (schedule.kind !== 'finished') {
       await store.queue.sendNudge({ ...event, id: arrived.id }, source.reorderWindowMs).catch((error: unknown) => {
         log({
           level: 'warn',

@@ -25,7 +25,8 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
   }
 
   return (entry) => {
-    const { message, detail, destination = '' } = entry;
+    const { message, destination = '' } = entry;
+    const detail = entry.privateDetail ?? entry.detail;
     const key = `${entry.source} ${entry.eventId}`;
     const order =
       entry.outcome === undefined
@@ -33,7 +34,7 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
         : `; ${entry.objectId} version ${entry.version} is ${entry.outcome === 'tie' ? 'tied' : entry.outcome}`;
     const site = siteOf(entry.stack);
     const failure = `→ ${destination} attempt ${entry.attempt}: ${detail}${site ? ` (${site})` : ''}`;
-    if (entry.attempt !== undefined || message === 'copy') {
+    if (entry.attempt !== undefined || message === 'copy' || message === 'erased') {
       clearTimeout(waiting.get(key));
       waiting.delete(key);
     }
@@ -42,6 +43,7 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
       case 'accepted': {
         const names = (entry.destinations as string[]).join(', ');
         const lacks = entry.missing ? ` (it has no readable ${(entry.missing as string[]).join(' or ')})` : '';
+        if (detail) return print(entry, 'skipped', detail);
         if (!names) return print(entry, 'stored', `no destination subscribes to it${lacks}`);
         if (lacks) return print(entry, 'accepted', `for ${names}${lacks}`);
         const announce = (): void => {

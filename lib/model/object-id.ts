@@ -18,3 +18,15 @@ export function parseObjectId(objectId: string): ObjectName {
     .reverse();
   return { id, kind: kind || undefined, tenant: tenant || undefined };
 }
+
+/** Whether what an operator typed is this `objectId`, that without its tenant, or the provider's own id. */
+export function namesObject(typed: string, objectId: string): boolean {
+  const { kind, id } = parseObjectId(objectId);
+  return [objectId, id, ...(kind ? [formatObjectId({ kind, id }), `${kind}:${id}`] : [])].includes(typed);
+}
+
+/** The provider's ids that a name without a tenant may hold. One can look like an `objectId`, as "zen:ticket:7" does. */
+export function ownIdsIn(typed: string): string[] {
+  const afterKind = typed.slice(typed.indexOf(':') + 1);
+  return [...new Set([typed, afterKind, ...(afterKind.includes(':') ? [] : [parseObjectId(afterKind).id])])];
+}

@@ -1,6 +1,6 @@
 import type { ReceivedEvent } from './event';
 import type { Outcome } from './object';
-import { type Attempt, attempted, dueAtMs, isOpen, type Run, type Runs } from './run';
+import { type Attempt, attempted, dueAtMs, isOpen, isUnsettled, type Run, type Runs } from './run';
 
 export const EVENT_STATUSES = ['pending', 'retrying', 'done', 'dead', 'discarded'] as const;
 export type EventStatus = (typeof EVENT_STATUSES)[number];
@@ -81,4 +81,16 @@ export function withRun(runs: Runs, destination: string | undefined, change: (ru
 
 export function mapRuns(runs: Runs, change: (run: Run, name: string) => Run): Runs {
   return Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, change(run, name)]));
+}
+
+/** Only ids and times remain. `end` says what becomes of a run that is unsettled. */
+export function erasedProgress({ outcome, runs }: Progress, end: (run: Run) => Run): Progress {
+  return {
+    outcome,
+    erased: true,
+    runs: mapRuns(runs, (run) => ({
+      ...(isUnsettled(run) ? end(run) : run),
+      history: run.history?.map(({ atMs, durationMs, error }) => ({ atMs, durationMs, error: error && '(erased)' })),
+    })),
+  };
 }

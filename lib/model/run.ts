@@ -53,6 +53,11 @@ export function pendingRun(nowMs: number): Run {
   return { status: 'pending', attempts: 0, nextAtMs: nowMs };
 }
 
+/** Whether the name is that of a run which calls no destination. */
+export function isOwnRun(name: string): boolean {
+  return name === STATE_RUN || name === UNPARSED_RUN;
+}
+
 export function isOpen(run: Run): boolean {
   return run.status === 'pending' || run.status === 'retrying';
 }
@@ -81,7 +86,7 @@ export function faultAfterwards(run: Run, attempt: number, error: string, isFata
   return { ...run, history, status: dies ? 'dead' : run.status };
 }
 
-export function skip(run: Run, ownerId: string): Run {
+export function skip(run: Run, ownerId?: string): Run {
   return { ...ended(run, 'skipped'), skippedFor: ownerId };
 }
 

@@ -6,12 +6,6 @@ import type { StoredEvent } from '../store/event-item';
 import type { Inbox } from './inbox';
 import { unseenCounter } from './settle';
 
-/** What a command would change. Nothing has been changed until `apply`, which can be interrupted and planned again. */
-export interface Plan {
-  readonly count: number;
-  apply(options?: ApplyOptions): Promise<BulkResult>;
-}
-
 export interface ApplyOptions {
   /** Events a second. */
   readonly rate?: number;
@@ -30,13 +24,6 @@ export type Edit = (event: StoredEvent) => Promise<Progress | undefined> | Progr
 const CONCURRENCY = 16;
 const BUSY_PAUSE_MS = 500;
 const MAX_BUSY_WAIT_MS = 35_000;
-
-/** The keys of the events that an edit would change, oldest first. */
-export async function keysToEdit(events: AsyncIterable<StoredEvent>, edit: Edit): Promise<string[]> {
-  const keys = new Set<string>();
-  for await (const event of events) if (await edit(event)) keys.add(event.key);
-  return [...keys].reverse();
-}
 
 /** Works each edit out afresh from the event as it is by then, and wakes whatever it leaves due. */
 export async function editAll(

@@ -1,36 +1,7 @@
-import { mapRuns } from '../model/progress';
-import { revive } from '../model/run';
-import { hasDeadRun } from '../model/schedule';
 import type { Message } from '../store/queue';
-import { type Edit, editAll, keysToEdit, type Plan } from './bulk';
-import { findEvents } from './find-events';
 import type { Inbox } from './inbox';
 
 const HIDE_SECONDS = 300;
-
-/** Revives every dead event. It rests on the table, since the DLQ forgets after 14 days. */
-export async function planRedrive(inbox: Inbox): Promise<Plan> {
-  const edit: Edit = (event) => {
-    if (!hasDeadRun(event.runs)) return undefined;
-    return {
-      ...event,
-      runs: mapRuns(event.runs, (run) => (run.status === 'dead' ? revive(run, inbox.runtime.clock.now()) : run)),
-    };
-  };
-  return planEdit(inbox, await keysToEdit(findEvents(inbox, { status: 'dead' }), edit), edit);
-}
-
-/** A plan that edits these events, and then clears the dead letters that it made void. */
-export function planEdit(inbox: Inbox, keys: readonly string[], edit: Edit): Plan {
-  return {
-    count: keys.length,
-    async apply(options) {
-      const result = await editAll(inbox, keys, edit, options);
-      await clearVoidLetters(inbox);
-      return result;
-    },
-  };
-}
 
 /** Deletes the DLQ messages that stand for no dead event, so that the DLQ's alarm clears. */
 export async function clearVoidLetters({ store }: Inbox): Promise<void> {

@@ -1,17 +1,13 @@
-import { mapRuns } from '../model/progress';
 import { discard, isUnsettled } from '../model/run';
-import { type Edit, keysToEdit, type Plan } from './bulk';
-import { planEdit } from './dead-letters';
-import { type EventFilter, matchesFilter, runsOf } from './event-filter';
+import { type EventFilter, matchingRuns } from './event-filter';
 import { findEvents } from './find-events';
 import type { Inbox } from './inbox';
+import { type Plan, planRuns } from './plan';
 
-/** Gives up whatever is unfinished or dead. A replay brings it back, until retention ends. */
-export async function planDiscard(inbox: Inbox, filter: EventFilter): Promise<Plan> {
-  const edit: Edit = (event) => {
-    const chosen = runsOf(event, filter.destination);
-    if (!matchesFilter(event, filter) || !Object.values(chosen).some(isUnsettled)) return undefined;
-    return { ...event, runs: { ...event.runs, ...mapRuns(chosen, (run) => (isUnsettled(run) ? discard(run) : run)) } };
-  };
-  return planEdit(inbox, await keysToEdit(findEvents(inbox, filter, { isUnfinishedOnly: true }), edit), edit);
+/** Gives up the matching runs that are unfinished or dead. A replay can bring them back, until retention ends. */
+export function planDiscard(inbox: Inbox, filter: EventFilter): Promise<Plan> {
+  return planRuns(inbox, findEvents(inbox, filter, { isByRun: true, isUnfinishedOnly: true }), (event) => {
+    const chosen = Object.entries(matchingRuns(event, filter)).filter(([, run]) => isUnsettled(run));
+    return { runs: Object.fromEntries(chosen.map(([name, run]) => [name, discard(run)])) };
+  });
 }

@@ -1,9 +1,11 @@
 import { PROBE_SOURCE } from '../intake/probe-source';
 import { ANY_NAMESAKE } from '../model/marks';
+import { namesObject } from '../model/object-id';
 import { matchesAny } from '../model/pattern';
 import { type EventStatus, statusOf } from '../model/progress';
-import { lastError, type Runs } from '../model/run';
+import { lastError, type Run, type Runs } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
+import { groupIdOf } from './run-groups';
 
 /** All that is given must hold. */
 export interface EventFilter {
@@ -14,33 +16,53 @@ export interface EventFilter {
   readonly type?: string;
   readonly status?: EventStatus;
   readonly tenant?: string;
-  /** An `objectId`, or the provider's own id. */
+  /** An `objectId`, with or without its tenant, or the provider's own id. */
   readonly object?: string;
   /** One event's. With `~~*` after it, it stands for the other events that came with that id. */
   readonly id?: string;
   /** A part of the latest attempt's error, in any case. `*` stands for any characters. */
   readonly error?: string;
+  /** The id of one of the groups that `status` shows. */
+  readonly group?: string;
   /** By the time of receipt. */
   readonly sinceMs?: number;
   readonly untilMs?: number;
 }
 
+/** For lists, in which an event has one status. */
 export function matchesFilter(event: StoredEvent, filter: EventFilter): boolean {
-  const { source, destination, type, status, tenant, object, id, error, sinceMs = 0, untilMs = Infinity } = filter;
-  const runs = runsOf(event, destination);
-  const fails = (text: string): boolean => Object.values(runs).some((run) => mentions(lastError(run), text));
+  const { destination, status, error, group } = filter;
+  const isAboutRuns = (destination ?? error ?? group) !== undefined;
+  const runs = destination === undefined ? event.runs : matchingRuns(event, { destination });
+  return (
+    matchesIdentity(event, filter) &&
+    (!isAboutRuns || Object.keys(matchingRuns(event, { destination, error, group })).length > 0) &&
+    (status === undefined || statusOf({ runs: group ? matchingRuns(event, { group }) : runs }) === status)
+  );
+}
+
+/** The part of a filter that never changes for an event. */
+export function matchesIdentity(event: StoredEvent, filter: EventFilter): boolean {
+  const { source, type, tenant, object, id, sinceMs = 0, untilMs = Infinity } = filter;
   return (
     (source === undefined ? event.source !== PROBE_SOURCE.name : event.source === source) &&
-    (destination === undefined || destination in runs) &&
     (type === undefined || matchesAny([type], event.type)) &&
-    (status === undefined || statusOf({ runs }) === status) &&
     (tenant === undefined || event.tenant === tenant) &&
-    (object === undefined || event.objectId === object || event.object?.id === object) &&
+    (object === undefined || (event.objectId !== undefined && namesObject(object, event.objectId))) &&
     (id === undefined || matchesId(id, event.id)) &&
-    (error === undefined || fails(error)) &&
     event.receivedAtMs >= sinceMs &&
     event.receivedAtMs <= untilMs
   );
+}
+
+/** The rest of a filter, held against each run alone. An action changes no run but these. */
+export function matchingRuns({ source, runs }: StoredEvent, { destination, status, error, group }: EventFilter): Runs {
+  const matches = ([name, run]: [string, Run]): boolean =>
+    (destination === undefined || name === destination) &&
+    (status === undefined || statusOf({ runs: { run } }) === status) &&
+    (error === undefined || mentions(lastError(run), error)) &&
+    (group === undefined || groupIdOf(source, name, run) === group);
+  return Object.fromEntries(Object.entries(runs).filter(matches));
 }
 
 export function isOneId(id: string | undefined): id is string {
@@ -49,11 +71,6 @@ export function isOneId(id: string | undefined): id is string {
 
 export function matchesId(sought: string, id: string): boolean {
   return sought.endsWith(ANY_NAMESAKE) ? id.startsWith(sought.slice(0, -1)) : id === sought;
-}
-
-/** The run of one destination, or all of them. */
-export function runsOf({ runs }: StoredEvent, destination: string | undefined): Runs {
-  return Object.fromEntries(Object.entries(runs).filter(([name]) => destination === undefined || name === destination));
 }
 
 function mentions(error: string | undefined, pattern: string): boolean {

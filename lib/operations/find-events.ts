@@ -1,12 +1,13 @@
 import { sourcePrefixProblem } from '../config/source-prefix';
 import { PROBE_SOURCE } from '../intake/probe-source';
 import { UserError } from '../model/errors';
-import { formatObjectId } from '../model/object-id';
+import { formatObjectId, ownIdsIn, parseObjectId } from '../model/object-id';
+import { isOwnRun } from '../model/run';
 import type { IndexEntry, WorkPartition } from '../store/event-index';
 import type { StoredEvent } from '../store/event-item';
 import { eventKey } from '../store/keys';
 import { inBatches, take } from '../store/streams';
-import { type EventFilter, isOneId, matchesFilter } from './event-filter';
+import { type EventFilter, isOneId, matchesFilter, matchesIdentity } from './event-filter';
 import { destinationNamed, type Inbox, sourceNamed } from './inbox';
 
 export interface Search {
@@ -14,6 +15,8 @@ export interface Search {
   readonly expected?: number;
   /** The caller wants none that is done or discarded. */
   readonly isUnfinishedOnly?: boolean;
+  /** The caller judges each run itself, so the filter's destination, status, error and group only narrow the search. */
+  readonly isByRun?: boolean;
   /** The caller has found the source's objects, so its name is right. */
   readonly isSourceKnown?: boolean;
   /** The caller must miss none, so an event that a newer release stored is an error. Others pass over it. */
@@ -36,11 +39,13 @@ export async function* findEvents(inbox: Inbox, filter: EventFilter, search: Sea
     filter.id !== undefined ||
     filter.error !== undefined ||
     filter.destination !== undefined ||
+    filter.group !== undefined ||
     filter.status === 'discarded';
+  const matches = search.isByRun ? matchesIdentity : matchesFilter;
   for await (const batch of inBatches(keys, isSieved ? MAX_BATCH : Math.min(Math.max(expected, 10), MAX_BATCH))) {
     const sought = batch.map(({ key }) => key);
     const events = isStrict ? await store.events.getMany(sought) : (await store.events.getReadable(sought)).events;
-    yield* events.filter((event) => matchesFilter(event, filter));
+    yield* events.filter((event) => matches(event, filter));
   }
 }
 
@@ -57,28 +62,28 @@ export async function workEntries(
   return newestFirst([...entries.values()]);
 }
 
-async function candidates(inbox: Inbox, filter: EventFilter, { expected = 1_000, isUnfinishedOnly }: Search) {
-  const { source, type, tenant, object, id, status, destination, sinceMs = 0, untilMs = Infinity } = filter;
+async function candidates(inbox: Inbox, filter: EventFilter, search: Search) {
+  const { expected = 1_000, isUnfinishedOnly, isByRun } = search;
+  const { source, type, tenant, object, id, status, destination, group, sinceMs = 0, untilMs = Infinity } = filter;
   const { eventIndex } = inbox.store;
   const sources = source === undefined ? Object.keys(inbox.config.sources) : [source];
   const isInRange = ({ receivedAtMs }: IndexEntry): boolean => receivedAtMs >= sinceMs && receivedAtMs <= untilMs;
 
   if (isOneId(id)) return sources.map((name) => ({ key: eventKey(name, id) }));
   if (object !== undefined) {
-    // A provider's own id may look like an objectId, as "zen:ticket:7" does.
-    const asOwnId = formatObjectId({ id: object });
     const timelines = await Promise.all(
       sources.flatMap((name) => [
-        take(eventIndex.byObject(name, asOwnId, { anyScope: true })),
-        asOwnId === object ? [] : take(eventIndex.byObject(name, object)),
+        ...ownIdsIn(object).map((id) => take(eventIndex.byObject(name, formatObjectId({ id }), { anyScope: true }))),
+        parseObjectId(object).tenant === undefined ? [] : take(eventIndex.byObject(name, object)),
       ]),
     );
     return newestFirst(timelines.flat().filter(isInRange));
   }
   if (status === 'dead') return (await workEntries(inbox, ['dead'])).filter(isInRange);
-  if (isUnfinishedOnly || status === 'pending' || status === 'retrying') {
+  if (isUnfinishedOnly || group !== undefined || status === 'pending' || status === 'retrying') {
     // One destination may still be at work on an event that another has left dead.
-    const partitions: WorkPartition[] = status && destination === undefined ? ['unfinished'] : ['unfinished', 'dead'];
+    const isOfWholeEvent = status !== undefined && !isByRun && (destination ?? group) === undefined;
+    const partitions: WorkPartition[] = isOfWholeEvent ? ['unfinished'] : ['unfinished', 'dead'];
     return (await workEntries(inbox, partitions)).filter(isInRange);
   }
   const exactType = type?.includes('*') ? undefined : type;
@@ -90,12 +95,14 @@ async function hasEvents({ store }: Inbox, source: string): Promise<boolean> {
 }
 
 /** After it has left the config, a source counts while it has events, and a destination while it has runs to finish. */
-async function assertKnownNames(inbox: Inbox, { source, destination }: EventFilter): Promise<void> {
+export async function assertKnownNames(inbox: Inbox, { source, destination }: EventFilter): Promise<void> {
   const { sources, destinations } = inbox.config;
   const lostSource =
     source === undefined || source === PROBE_SOURCE.name || Object.hasOwn(sources, source) ? undefined : source;
   const lostDestination =
-    destination === undefined || Object.hasOwn(destinations, destination) ? undefined : destination;
+    destination === undefined || isOwnRun(destination) || Object.hasOwn(destinations, destination)
+      ? undefined
+      : destination;
   if (lostSource !== undefined && !(await hasEvents(inbox, lostSource))) sourceNamed(inbox, lostSource);
   if (lostDestination === undefined) return;
   const entries = await workEntries(inbox, ['unfinished', 'dead'], MAX_CHECKED_FOR_NAMES);

@@ -1,16 +1,16 @@
 import type { Destination } from '../config/resolved';
 import { subscribes } from '../intake/routing';
 import { UserError } from '../model/errors';
-import { mapRuns } from '../model/progress';
-import { pendingRun, type Run, revive } from '../model/run';
+import { isOwnRun, pendingRun, type Run, revive } from '../model/run';
 import type { Round } from '../store/control';
 import type { StoredEvent } from '../store/event-item';
 import { parsePayload } from '../template/payload';
-import { type Edit, keysToEdit, type Plan } from './bulk';
-import { planEdit } from './dead-letters';
-import { type EventFilter, isOneId, matchesFilter, runsOf } from './event-filter';
-import { findEvents } from './find-events';
+import { type EventFilter, matchingRuns } from './event-filter';
+import { assertKnownNames, findEvents } from './find-events';
+import { hasLeftConfig, isKeyTaken, reasonToLeave } from './hindrances';
 import { destinationNamed, type Inbox } from './inbox';
+import { type Choice, type Plan, planRuns } from './plan';
+import { explainHindrance, type Hindrance } from './preview';
 
 export interface ReplayOptions {
   /** Runs the filter's destination again after a success, under a new idempotency key. */
@@ -22,7 +22,12 @@ export interface ReplayOptions {
 /** Reruns with other filters may reach a run while one is interrupted. */
 const MAX_ROUNDS_MARKED = 4;
 
-/** Runs what has not succeeded. The filter's destination also gets the events from before it was added. */
+/** Revives every dead run. It rests on the table, since the DLQ forgets after 14 days. */
+export function planRedrive(inbox: Inbox): Promise<Plan> {
+  return planReplay(inbox, { status: 'dead' });
+}
+
+/** Revives the matching runs that have not succeeded. A destination also gets the events from before it was added. */
 export async function planReplay(
   inbox: Inbox,
   filter: EventFilter,
@@ -33,7 +38,10 @@ export async function planReplay(
     throw new UserError('--rerun needs --destination, to say what should run again');
   if (repeatWrites && filter.destination === undefined)
     throw new UserError('--repeat-writes only has a meaning with --rerun or --destination');
-  const destination = filter.destination === undefined ? undefined : destinationNamed(inbox, filter.destination);
+  const destination = await destinationOf(inbox, filter);
+  // A run that does not exist yet has no status, error or group.
+  const newcomer = (filter.status ?? filter.error ?? filter.group) === undefined ? destination : undefined;
+  const { paused } = await store.control.pauses();
 
   // A rerun that is repeated before it has ended must not run again what it had reached.
   // Relative times differ from call to call.
@@ -46,45 +54,34 @@ export async function planReplay(
   const marked = (run: Run): Run =>
     round ? { ...run, reachedBy: [...(run.reachedBy ?? []), round.id].slice(-MAX_ROUNDS_MARKED) } : run;
 
-  const isReplayed = (event: StoredEvent, run: Run): boolean => {
-    if (round && wasReached(run, round)) return false;
-    if (run.status !== 'succeeded') return true;
-    if (!rerun) return false;
-    if (!run.committed || repeatWrites) return true;
-    throw new UserError(
-      `${destination?.name} committed transact writes for ${event.id}, and a rerun would make them again; pass --repeat-writes if you mean that`,
-    );
-  };
+  const isWanted = (run: Run): boolean => (round ? !wasReached(run, round) : run.status !== 'succeeded');
 
-  const edit: Edit = async (event) => {
+  async function choose(event: StoredEvent): Promise<Choice> {
     const nowMs = runtime.clock.now();
-    if (event.erased || (event.copyOf !== undefined && !isOneId(filter.id))) return undefined;
-    if (destination && !Object.hasOwn(event.runs, destination.name)) {
-      const isOwed =
-        matchesFilter(event, { ...filter, destination: undefined }) &&
-        (await wouldSubscribe(inbox, destination, event));
-      if (isOwed && !repeatWrites) assertNoLostCommits(inbox, destination, event);
-      return isOwed ? { ...event, runs: { ...event.runs, [destination.name]: marked(pendingRun(nowMs)) } } : undefined;
-    }
-    if (!matchesFilter(event, filter)) return undefined;
-    const chosen = Object.entries(runsOf(event, destination?.name))
-      .filter(([, run]) => isReplayed(event, run))
-      .map(([name]) => name);
-    return chosen.length > 0
-      ? {
-          ...event,
-          runs: mapRuns(event.runs, (run, name) => (chosen.includes(name) ? marked(revive(run, nowMs)) : run)),
-        }
-      : undefined;
-  };
+    const wanted: [string, Run?][] = Object.entries(matchingRuns(event, filter)).filter(([, run]) => isWanted(run));
+    if (newcomer && (await isOwed(inbox, newcomer, event))) wanted.push([newcomer.name]);
 
-  // Events that lack the destination are wanted too, so its own status and error are left to the edit.
-  const isUnfinishedOnly = filter.status === 'dead' || filter.status === 'retrying' || filter.status === 'pending';
-  const wider = destination ? { ...filter, destination: undefined, status: undefined } : filter;
-  const plan = planEdit(inbox, await keysToEdit(findEvents(inbox, wider, { isUnfinishedOnly }), edit), edit);
+    const runs: Record<string, Run> = {};
+    const hindrances: Record<string, Hindrance> = {};
+    for (const [name, run] of wanted) {
+      const reason = reasonToLeave(inbox, filter, event, name, run);
+      if (reason) {
+        hindrances[name] = reason;
+        continue;
+      }
+      if (destination && !repeatWrites) assertNoRepeatedWrites(inbox, destination, event);
+      if (paused.includes(name)) hindrances[name] = 'paused';
+      else if (await isKeyTaken(inbox, event, name)) hindrances[name] = 'once';
+      const isWaitingAlready = hindrances[name] === 'paused' && run?.status === 'pending' && !round;
+      if (!isWaitingAlready) runs[name] = marked(run ? revive(run, nowMs) : pendingRun(nowMs));
+    }
+    return { runs, hindrances };
+  }
+
+  const plan = await planRuns(inbox, findEvents(inbox, filter, { isByRun: true }), choose);
   if (!round) return plan;
   return {
-    count: plan.count,
+    ...plan,
     async apply(options) {
       await store.control.beginRound(round);
       const result = await plan.apply(options);
@@ -92,6 +89,15 @@ export async function planReplay(
       return result;
     },
   };
+}
+
+/** Undefined unless the filter names a destination of the config. */
+async function destinationOf(inbox: Inbox, { destination: name }: EventFilter): Promise<Destination | undefined> {
+  if (name === undefined || isOwnRun(name)) return undefined;
+  if (!hasLeftConfig(inbox, name)) return destinationNamed(inbox, name);
+  // It tells a typo, or a name from before a rename, from a destination that has left runs behind.
+  await assertKnownNames(inbox, { destination: name });
+  throw new UserError(`nothing can run for ${name}: ${explainHindrance('removed', name, inbox.runtime.hints)}`);
 }
 
 function wasReached(
@@ -102,8 +108,18 @@ function wasReached(
   return reachedBy.includes(id) || hasRerunSince;
 }
 
-/** A destination that is gone may be this one under an earlier name. */
-function assertNoLostCommits({ config }: Inbox, { name, renamedFrom }: Destination, { id, runs }: StoredEvent): void {
+function assertNoRepeatedWrites(
+  { config }: Inbox,
+  { name, renamedFrom }: Destination,
+  { id, runs }: StoredEvent,
+): void {
+  if (Object.hasOwn(runs, name)) {
+    if (runs[name]?.status !== 'succeeded' || !runs[name].committed) return;
+    throw new UserError(
+      `${name} committed transact writes for ${id}, and a rerun would make them again; pass --repeat-writes if you mean that`,
+    );
+  }
+  // A destination that is gone may be this one under an earlier name.
   const gone = Object.keys(runs).find((other) => runs[other]?.committed && !Object.hasOwn(config.destinations, other));
   if (gone === undefined) return;
   const instead = renamedFrom === undefined ? '' : ` in place of "${renamedFrom}"`;
@@ -112,7 +128,9 @@ function assertNoLostCommits({ config }: Inbox, { name, renamedFrom }: Destinati
   );
 }
 
-async function wouldSubscribe({ store }: Inbox, destination: Destination, event: StoredEvent): Promise<boolean> {
+/** Whether the destination subscribes to an event that came before it was added. */
+async function isOwed({ store }: Inbox, destination: Destination, event: StoredEvent): Promise<boolean> {
+  if (event.erased || Object.hasOwn(event.runs, destination.name)) return false;
   const happenedAtMs = event.occurredAtMs ?? event.receivedAtMs;
   const unread = { type: event.type, payload: undefined, headers: {} };
   if (!subscribes({ ...destination, filter: undefined }, event.source, unread, happenedAtMs)) return false;

@@ -1,17 +1,33 @@
 import { UserError } from '../model/errors';
-import { parseObjectId } from '../model/object-id';
-import type { StoredEvent } from '../store/event-item';
+import { formatObjectId, namesObject, ownIdsIn, parseObjectId } from '../model/object-id';
 import { take } from '../store/streams';
 import { findEvents } from './find-events';
 import type { Inbox } from './inbox';
 
-/** An `objectId`, from itself or from the provider's own id where only one object has that. */
-export async function resolveObjectId(inbox: Inbox, source: string, id: string): Promise<string> {
-  if (await inbox.store.objects.get(source, id)) return id;
-  const events: StoredEvent[] = await take(findEvents(inbox, { source, object: id }), 100);
-  const [objectId = id, ...others] = new Set(events.map((event) => event.objectId ?? id));
+const MAX_CONSULTED = 100;
+const MAX_NAMED = 10;
+
+/** An `objectId`, from itself or from a shorter name that only one object has. What names none comes back as it is. */
+export async function resolveObjectId(inbox: Inbox, source: string, typed: string, tenant?: string): Promise<string> {
+  const { objects } = inbox.store;
+  const fits = (objectId: string): boolean =>
+    namesObject(typed, objectId) && (tenant === undefined || parseObjectId(objectId).tenant === tenant);
+  const { kind, id } = parseObjectId(typed);
+  const direct = [typed, formatObjectId({ tenant, kind, id })].filter(fits);
+  for (const objectId of new Set(direct)) if (await objects.get(source, objectId)) return objectId;
+
+  // An object outlives its events, and an event may have yet to reach its object.
+  const found = new Set<string>();
+  for (const ownId of ownIdsIn(typed)) {
+    for await (const { objectId } of objects.underTenants(source, ownId)) {
+      if (fits(objectId) && found.add(objectId).size > MAX_NAMED) break;
+    }
+  }
+  const events = findEvents(inbox, { source, tenant, object: typed }, { isSourceKnown: found.size > 0 });
+  for (const { objectId = typed } of await take(events, MAX_CONSULTED)) found.add(objectId);
+
+  const [objectId = typed, ...others] = [...found].sort();
   if (others.length === 0) return objectId;
-  throw new UserError(
-    `several objects have the id ${parseObjectId(objectId).id}; give one of ${[objectId, ...others].join(', ')}`,
-  );
+  const choices = [objectId, ...others].slice(0, MAX_NAMED).join(', ') + (others.length >= MAX_NAMED ? ', …' : '');
+  throw new UserError(`several objects have the id ${parseObjectId(objectId).id}; give one of ${choices}`);
 }

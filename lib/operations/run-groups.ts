@@ -1,15 +1,26 @@
-import { isUnsettled, lastError } from '../model/run';
+import { isUnsettled, lastError, type Run } from '../model/run';
+import { sha256Hex } from '../model/sha256';
 import type { IndexEntry } from '../store/event-index';
 import { inBatches } from '../store/streams';
 import type { Inbox } from './inbox';
 
 export interface RunGroup {
+  /** As a filter, it matches exactly this group's runs. */
+  readonly id: string;
   readonly source: string;
   readonly destination: string;
   readonly status: 'pending' | 'retrying' | 'dead';
   readonly error: string | null;
   readonly count: number;
   readonly oldestAt: string;
+}
+
+const GROUP_ID_LENGTH = 10;
+
+/** Runs with one id wait or fail for one cause. Errors that differ only in an id or a number are one fault. */
+export function groupIdOf(source: string, destination: string, run: Run): string {
+  const fault = errorOf(run)?.replace(/(?<!HTTP )\b[\w-]*\d[\w-]*/g, '*');
+  return sha256Hex(JSON.stringify([source, destination, run.status, fault])).slice(0, GROUP_ID_LENGTH);
 }
 
 export async function groupRuns(
@@ -24,13 +35,12 @@ export async function groupRuns(
     for (const { source, runs, receivedAtMs } of found.events) {
       for (const [destination, run] of Object.entries(runs).filter(([, run]) => isUnsettled(run))) {
         const status = run.status as RunGroup['status'];
-        const error = status === 'pending' ? null : (lastError(run) ?? null);
-        // Errors that differ only in an id or a number are one fault.
-        const key = JSON.stringify([source, destination, status, error?.replace(/(?<!HTTP )\b[\w-]*\d[\w-]*/g, '*')]);
-        const group = groups.get(key);
+        const error = errorOf(run);
+        const id = groupIdOf(source, destination, run);
+        const group = groups.get(id);
         const at = new Date(receivedAtMs).toISOString();
-        groups.set(key, {
-          ...{ source, destination, status, error: group ? blendErrors(group.error, error) : error },
+        groups.set(id, {
+          ...{ id, source, destination, status, error: group ? blendErrors(group.error, error) : error },
           count: (group?.count ?? 0) + 1,
           oldestAt: group && group.oldestAt < at ? group.oldestAt : at,
         });
@@ -43,7 +53,11 @@ export async function groupRuns(
   return { groups: sorted, newer };
 }
 
-/** Puts `*` for each word in which two errors differ, which makes a pattern that `--error` takes. */
+function errorOf(run: Run): string | null {
+  return run.status === 'pending' ? null : (lastError(run) ?? null);
+}
+
+/** Puts `*` for each word in which two errors differ. */
 function blendErrors(known: string | null, next: string | null): string | null {
   const words = (text: string | null): string[] => text?.split(/([^\w*-]+)/) ?? [];
   const others = words(next);

@@ -26,7 +26,7 @@ export function unseenCounter(inbox: Inbox): (event: StoredEvent) => Promise<Cou
  */
 async function countUnseen({ store }: Inbox, event: StoredEvent): Promise<Counted> {
   const { source, id, object: ref, objectId, fact, receivedAtMs } = event;
-  if (event.outcome !== undefined || event.copyOf !== undefined || event.erased) return {};
+  if (event.outcome !== undefined || event.copyOf !== undefined || event.erased || event.isStrayTest) return {};
   const copyOf = fact === undefined ? undefined : await store.facts.take(event, fact);
   if (copyOf !== undefined) return { copyOf };
   // A correction that no destination hears of must not change the state.

@@ -7,6 +7,7 @@ import type { InboxEvent, TransactItem } from '../handler/types';
 import { UserError } from '../model/errors';
 import { REFRESHED_TYPE } from '../model/event';
 import { MAX_TRANSACT_ITEMS } from '../model/limits';
+import { loggable } from '../model/logged-error';
 import type { Run } from '../model/run';
 import { withTimeout } from '../runtime/deadline';
 import type { Clock } from '../runtime/runtime';
@@ -115,9 +116,8 @@ export async function attempt(
   const timed = (): Promise<string | undefined> => withTimeout(clock, call.destination.timeoutMs, run);
   const reply = await (call.destination.target.kind === 'handler' ? owning(onStray, timed) : timed());
   if (writes.length > MAX_TRANSACT_ITEMS) {
-    throw new PermanentError(
-      `transact was given ${writes.length} items, and takes ${MAX_TRANSACT_ITEMS}: DynamoDB allows 100, and one records the success`,
-    );
+    const problem = `transact was given ${writes.length} items, and takes ${MAX_TRANSACT_ITEMS}: DynamoDB allows 100, and one records the success`;
+    throw loggable(new PermanentError(problem));
   }
   return { reply, writes };
 }

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import type { ReconcilerConfig } from '../config/function-configs';
 import type { Intake } from '../intake/intake';
 import { describeError } from '../model/errors';
+import { logged } from '../model/logged-error';
 import { isInDoubt, versionToReach } from '../model/object';
 import { REFETCH_TIMEOUT_MS } from '../model/time-budget';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -64,7 +65,7 @@ export function createDoubtSettler(setup: LambdaSetup<ReconcilerConfig>, store: 
     } catch (error) {
       failures.set(source, (failures.get(source) ?? 0) + 1);
       const detail = describeError(error);
-      log({ level: 'warn', message: 'refetch-failed', source, objectId, detail });
+      log({ level: 'warn', message: 'refetch-failed', source, objectId, ...logged(error), privateDetail: detail });
       return `could not refetch ${objectId}: ${detail}`;
     }
   }

@@ -4,7 +4,7 @@ import type { EventContent } from '../model/event';
 import { latestOf, type Outcome } from '../model/object';
 import type { StoredEvent } from '../store/event-item';
 import type { ObjectView } from '../store/objects';
-import { parsePayload } from '../template/payload';
+import { parsePayload, stateOf } from '../template/payload';
 
 export interface Prepared {
   readonly content: EventContent;
@@ -13,12 +13,13 @@ export interface Prepared {
 
 /** Each destination gets a copy of its own, so that one which changes it misleads no other. */
 export function toInboxEvent(event: StoredEvent, { content, object }: Prepared): InboxEvent {
+  const payload = parsePayload(content.body, event.format);
   return {
     source: event.source,
     id: event.id,
     type: event.type,
     tenant: event.tenant,
-    payload: parsePayload(content.body, event.format),
+    payload,
     rawBody: Buffer.from(content.body),
     headers: { ...content.headers },
     ...showContext(content.context),
@@ -30,9 +31,10 @@ export function toInboxEvent(event: StoredEvent, { content, object }: Prepared):
         object: {
           id: event.object.id,
           version: event.object.version.text,
-          revision: object.object.revision,
+          // Once the latest state is gone, the event's own stands in, under a revision that replaces no other.
+          revision: object.state === undefined ? 0 : object.object.revision,
           outcome: object.outcome,
-          state: structuredClone(object.state),
+          state: structuredClone(object.state === undefined ? stateOf(payload, event.object.statePath) : object.state),
           deleted: latestOf(object.object).deleted,
         },
       }),

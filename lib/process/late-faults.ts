@@ -1,5 +1,6 @@
 import type { ProcessorConfig } from '../config/function-configs';
-import { describeError, framesOf } from '../model/errors';
+import { describeError } from '../model/errors';
+import { logged } from '../model/logged-error';
 import { isClaimed, keepingAbandonedAttempt, withRun } from '../model/progress';
 import { faultAfterwards } from '../model/run';
 import { scheduleOf } from '../model/schedule';
@@ -43,7 +44,7 @@ class LateFaults {
       level: hadFailed ? 'warn' : 'error',
       message: 'late-work',
       ...{ source: event.source, eventId: event.id, deliveryId: event.deliveryId, type: event.type },
-      ...{ destination, attempt, detail: describeError(error), stack: framesOf(error) },
+      ...{ destination, attempt, ...logged(error), privateDetail: describeError(error) },
       metrics: hadFailed ? undefined : { LateWrites: 1 },
     });
     if (hadFailed) return;

@@ -1,9 +1,11 @@
 import type { FetchingSource, ProcessorConfig } from '../config/function-configs';
 import { describeError } from '../model/errors';
+import { loggable, logged } from '../model/logged-error';
 import { isInDoubt } from '../model/object';
 import { RANK } from '../model/version';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { StoredEvent } from '../store/event-item';
+import { isErased } from '../store/object-item';
 import type { ObjectView, Sighting } from '../store/objects';
 import { isChangedBy } from '../store/objects';
 import type { Store } from '../store/store';
@@ -36,7 +38,7 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
       isUndated: undefined,
       fetchedAtMs: fetched.fetchedAtMs,
     };
-    return store.objects.apply({ ...sighting, ref, state: fetched.state ?? known.state });
+    return store.objects.apply({ ...sighting, ref, state: fetched.state ?? known.state ?? sighting.state });
   }
 
   return async (event, isWanted) => {
@@ -60,6 +62,8 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
       return { content, object: { ...known, outcome: 'stale' } };
 
     const applied = await store.objects.apply(sighting);
+    // A fetch would bring back what was erased.
+    if (isErased(applied.object)) return { content, object: applied };
 
     // A fetch that no handler hears of would correct the state in silence, so those are left to the reconciler.
     const source = setup.config.sources[event.source];
@@ -69,13 +73,14 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
     try {
       return { content, object: { ...(await refetch(source, sighting, applied, payload)), outcome: applied.outcome } };
     } catch (error) {
-      if (when === 'always') throw new Error(`could not refetch ${objectId}`, { cause: error });
+      if (when === 'always') throw loggable(new Error(`could not refetch ${objectId}`, { cause: error }));
       log({
         level: 'warn',
         message: 'refetch-failed',
         source: event.source,
         eventId: event.id,
-        detail: describeError(error),
+        ...logged(error),
+        privateDetail: describeError(error),
       });
       return { content, object: applied };
     }

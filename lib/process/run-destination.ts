@@ -1,6 +1,7 @@
 import { PermanentError } from '../handler/permanent-error';
-import { bounded, framesOf, UserError } from '../model/errors';
+import { bounded, UserError } from '../model/errors';
 import { MAX_NESTING } from '../model/limits';
+import { type LoggedError, loggable, logged } from '../model/logged-error';
 import { withRun } from '../model/progress';
 import type { Attempt, Run } from '../model/run';
 import { STATE_RUN, skip, succeed, UNPARSED_RUN } from '../model/run';
@@ -28,7 +29,7 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
   // A redrive would repeat committed writes. An error long after may come from a client that this attempt only opened.
   const isFatal = ({ isWrite, hasWrites }: LateFault): boolean => !hasWrites && (isWrite || !isRecorded);
   try {
-    if (name === UNPARSED_RUN) throw new PermanentError(UNPARSED);
+    if (name === UNPARSED_RUN) throw loggable(new PermanentError(UNPARSED));
     if (name !== STATE_RUN) {
       const destination = worker.destination(name);
       if (!destination) {
@@ -68,7 +69,7 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
       );
     }
   } catch (error) {
-    return worker.save(turn, failure(error), framesOf(error));
+    return worker.save(turn, failure(error), logged(error));
   }
 
   const { reply, writes } = answer;
@@ -77,7 +78,13 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
     return worker.save(turn, change).finally(() => {
       isRecorded = true;
     });
-  return worker.adopt(turn, await store.progress.commit(turn.event, { change, writes, orElse: failure }));
+  let refusal: LoggedError | undefined;
+  const orElse = (cause: Error): Change => {
+    refusal = logged(cause);
+    return failure(cause);
+  };
+  const saved = await store.progress.commit(turn.event, { change, writes, orElse });
+  return worker.adopt(turn, saved, refusal);
 }
 
 /** The turn with a `once` key in hand, the event that owns the key instead, or undefined if the claim was lost. */

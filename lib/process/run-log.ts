@@ -1,4 +1,5 @@
 import type { ProcessorConfig } from '../config/function-configs';
+import type { LoggedError } from '../model/logged-error';
 import { lastError, STATE_RUN } from '../model/run';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { StoredEvent } from '../store/event-item';
@@ -9,7 +10,7 @@ export function logRuns(
   { config, runtime: { log } }: LambdaSetup<ProcessorConfig>,
   before: StoredEvent,
   saved: Saved,
-  stack?: string[],
+  failure?: LoggedError,
 ): void {
   const about = { source: before.source, eventId: before.id, deliveryId: before.deliveryId, type: before.type };
   if (saved === 'lost') {
@@ -22,6 +23,10 @@ export function logRuns(
     return;
   }
 
+  if (saved.erased) {
+    log({ level: 'info', message: 'erased', ...about, detail: 'it is about what was erased, so it runs nothing' });
+    return;
+  }
   if (saved.copyOf !== before.copyOf) {
     log({ level: 'info', message: 'copy', ...about, detail: `it repeats ${saved.copyOf}, so it runs nothing` });
     return;
@@ -44,7 +49,9 @@ export function logRuns(
     } else if (run.status !== 'succeeded') {
       const message = run.status === 'dead' ? 'dead' : 'attempt-failed';
       const nextAt = run.nextAtMs === undefined ? undefined : new Date(run.nextAtMs).toISOString();
-      log({ level: 'error', message, ...entry, nextAt, detail: lastError(run), stack, metrics: { AttemptsFailed: 1 } });
+      const isHandler = entry.destination !== undefined && config.destinations[name]?.target.kind === 'handler';
+      const privateDetail = isHandler ? lastError(run) : undefined;
+      log({ level: 'error', message, ...entry, nextAt, ...failure, privateDetail, metrics: { AttemptsFailed: 1 } });
     } else if (name === STATE_RUN) {
       log({ level: 'info', message: 'state-updated', ...entry });
     } else {

@@ -8,6 +8,8 @@ import type { IndexEntry } from '../store/event-index';
 import type { StoredEvent } from '../store/event-item';
 import type { Store } from '../store/store';
 import { inBatches, take } from '../store/streams';
+import { doChores } from './chores';
+import { learnModes } from './learn-modes';
 import { isWaiting } from './reorder';
 
 const CONCURRENCY = 25;
@@ -18,7 +20,7 @@ const CLOSING_MS = 5_000;
 /** An alarm needs only to know that there are some, and a sweep's cost must not grow with them. */
 const MAX_COUNTED = 1_000;
 
-/** Sends a nudge for whatever is due, a letter for whatever has died, and deletes expired bodies. */
+/** Sends a nudge for whatever is due, a letter for whatever has died, and removes what has expired. */
 export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, invocation: Invocation): Promise<void> {
   const { config, runtime } = setup;
   const { clock, log, lifetimes } = runtime;
@@ -126,4 +128,7 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
       ...(newer > 0 && { NewerEvents: newer }),
     },
   });
+  // Last, since no alarm or retry should wait for these.
+  await learnModes(config, store);
+  await doChores(setup, store, stopAtMs);
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../model/errors';
+import { logged } from '../model/logged-error';
 import type { Step } from '../model/next-step';
 import { dueInTurn, nextStep } from '../model/next-step';
 import { mapRuns, withRun } from '../model/progress';
@@ -6,6 +7,7 @@ import { isOpen, isUnsettled, skip } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { StoredEvent } from '../store/event-item';
 import { NewerFormatError } from '../store/format';
+import { eraseOnArrival, isOfErasedObject, repeatsErased } from './erase-on-arrival';
 import { runDestination } from './run-destination';
 import type { Worker, WorkerTurn } from './worker';
 
@@ -25,17 +27,25 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
         isOpen(run) ? worker.failed(name, run, { attempt, kind: 'abandoned' }) : run,
       );
       // The time left is judged once the event is prepared.
-      return worker.save(turn, worker.changeTo(turn, spent, { ...worker.now(), fits: () => true }));
+      return worker.save(turn, worker.changeTo(turn, spent, { ...worker.now(), fits: () => true }), {
+        detail: attempt.error ?? '',
+      });
     }
     case 'take-fact':
-      return worker.setup.store.facts.take(turn.event, turn.event.fact as string).then(
-        (ownerId) => (ownerId === undefined ? { ...turn, stage: 'original' } : endAsCopy(worker, turn, ownerId)),
+      return findOwner(worker, turn.event).then(
+        (owner) => {
+          if (!owner) return { ...turn, stage: 'original' };
+          return (owner.isErased ? eraseOnArrival : endAsCopy)(worker, turn, owner.id);
+        },
         (error: unknown) => failAllDue(worker, turn, error),
       );
     case 'prepare': {
       const preparing = { ...turn, preparedFromMs: worker.now().nowMs };
       return worker.setup.prepare(turn.event, step.isWanted).then(
-        (prepared) => ({ ...preparing, stage: 'prepared', prepared }),
+        (prepared) => {
+          const ready: WorkerTurn = { ...preparing, stage: 'prepared', prepared };
+          return isOfErasedObject(ready) ? eraseOnArrival(worker, ready) : ready;
+        },
         (error: unknown) =>
           error instanceof NewerFormatError ? awaitUpgrade(worker, turn, error) : failAllDue(worker, preparing, error),
       );
@@ -57,6 +67,12 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
     case 'stop':
       return undefined;
   }
+}
+
+/** Takes the event's fact, unless another event owns it. */
+async function findOwner(worker: Worker, event: StoredEvent): Promise<{ id: string; isErased: boolean } | undefined> {
+  const id = await worker.setup.store.facts.take(event, event.fact as string);
+  return id === undefined ? undefined : { id, isErased: await repeatsErased(worker, event, id) };
 }
 
 /** Whatever has yet to run is skipped, even if it is paused, or died before the event was known for a copy. */
@@ -86,5 +102,5 @@ function failAllDue(worker: Worker, turn: WorkerTurn, error: unknown): Promise<W
   const runs = mapRuns(turn.event.runs, (run, name) =>
     due.includes(name) ? worker.failedWith(name, run, attempt, error) : run,
   );
-  return worker.save(turn, worker.changeTo(turn, runs, { ...now, fits: () => false }));
+  return worker.save(turn, worker.changeTo(turn, runs, { ...now, fits: () => false }), logged(error));
 }

@@ -4,6 +4,7 @@ import type { CallDestination } from '../destinations/call';
 import { RetryAfterError } from '../destinations/call';
 import { isPermanent } from '../handler/permanent-error';
 import { describeError, orElse } from '../model/errors';
+import type { LoggedError } from '../model/logged-error';
 import type { Circumstances, Turn } from '../model/next-step';
 import { claimAfter } from '../model/next-step';
 import type { Attempt, Failure, Run, Runs } from '../model/run';
@@ -73,12 +74,12 @@ export class Worker {
     return { progress: { runs, outcome }, ...claimAfter({ ...turn, event: { ...turn.event, runs } }, now) };
   }
 
-  async save(turn: WorkerTurn, change: Change, stack?: string[]): Promise<WorkerTurn | undefined> {
-    return this.adopt(turn, await this.setup.store.progress.save(turn.event, change), stack);
+  async save(turn: WorkerTurn, change: Change, failure?: LoggedError): Promise<WorkerTurn | undefined> {
+    return this.adopt(turn, await this.setup.store.progress.save(turn.event, change), failure);
   }
 
-  adopt(turn: WorkerTurn, saved: Saved, stack?: string[]): WorkerTurn | undefined {
-    logRuns(this.setup, turn.event, saved, stack);
+  adopt(turn: WorkerTurn, saved: Saved, failure?: LoggedError): WorkerTurn | undefined {
+    logRuns(this.setup, turn.event, saved, failure);
     return saved === 'lost' ? undefined : { ...turn, event: saved };
   }
 }

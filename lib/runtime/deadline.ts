@@ -1,3 +1,4 @@
+import { loggable } from '../model/logged-error';
 import type { Clock } from './runtime';
 
 /** Rejects when the time is up, whether or not the work heeds its signal. */
@@ -11,7 +12,7 @@ export async function withTimeout<T>(
   try {
     return await new Promise<T>((resolve, reject) => {
       const expire = (): void => {
-        const error = new Error(`timed out after ${timeoutMs / 1000} s`);
+        const error = loggable(new Error(`timed out after ${timeoutMs / 1000} s`));
         reject(error);
         deadline.abort(error);
       };

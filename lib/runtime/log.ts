@@ -1,6 +1,6 @@
 import { METRIC_NAMESPACE, METRICS, type MetricName } from '../model/metrics';
 
-/** One thing that happened. It never holds a body, a secret or a signature. */
+/** One thing that happened. What is kept of it never holds a body, a reply, a secret or a signature. */
 export interface LogEntry {
   readonly level: 'info' | 'warn' | 'error';
   /** A fixed word or two that queries can match, as `accepted` or `attempt-failed`. */
@@ -16,6 +16,8 @@ export interface LogEntry {
   readonly reason?: string;
   /** The cause as a sentence. */
   readonly detail?: string;
+  /** The whole error of a user's own code, for a terminal. It may hold anything, so CloudWatch never gets it. */
+  readonly privateDetail?: string;
   /** Where a destination threw, innermost frame first. */
   readonly stack?: readonly string[];
   readonly metrics?: Partial<Record<MetricName, number>>;
@@ -26,7 +28,7 @@ export type Log = (entry: LogEntry) => void;
 
 /** Writes JSON lines with CloudWatch's embedded metrics. */
 export function cloudWatchLog(inbox: string, now: () => number, write: (line: string) => void): Log {
-  return ({ metrics, ...fields }) => {
+  return ({ metrics, privateDetail: _, ...fields }) => {
     if (!metrics) return write(`${JSON.stringify(fields)}\n`);
 
     const dimensions: Record<string, string> = { Inbox: inbox };

@@ -55,6 +55,14 @@ export class Bodies {
     } while (ContinuationToken);
   }
 
+  /** One page of the bucket's addresses, in order. `last` is where to go on, if there are more. */
+  async list(after: string | undefined): Promise<{ locations: string[]; last?: string }> {
+    const [s3, { ListObjectsV2Command }] = await this.open();
+    const page = await s3.send(new ListObjectsV2Command({ Bucket: this.bucket, StartAfter: after }));
+    const locations = (page.Contents ?? []).flatMap(({ Key }) => Key ?? []);
+    return { locations, last: page.NextContinuationToken && locations.at(-1) };
+  }
+
   private open() {
     return Promise.all([this.aws.s3(), loadS3Sdk()]);
   }

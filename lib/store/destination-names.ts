@@ -1,7 +1,7 @@
 import type { Destination } from '../config/resolved';
 import { UserError } from '../model/errors';
 import { runningUnder } from '../model/progress';
-import { isUnsettled, type Run, type Runs, STATE_RUN, UNPARSED_RUN } from '../model/run';
+import { isOwnRun, isUnsettled, type Run, type Runs } from '../model/run';
 import type { StoredEvent } from './event-item';
 import type { Item } from './expressions';
 import { FIRST_FORMAT } from './schema';
@@ -80,7 +80,7 @@ export class DestinationNames {
 
   /** The events with the names that config has for their destinations. */
   async current(events: readonly StoredEvent[]): Promise<StoredEvent[]> {
-    const isStrange = (name: string): boolean => name !== STATE_RUN && name !== UNPARSED_RUN && !this.bearerOf(name);
+    const isStrange = (name: string): boolean => !isOwnRun(name) && !this.bearerOf(name);
     if (!this.firstNames && events.some(({ runs }) => Object.keys(runs).some(isStrange))) await this.read();
     return events.map((event) => this.translate(event));
   }

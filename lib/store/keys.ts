@@ -11,6 +11,7 @@ const PARTITIONS = {
   dead: ['d', 2],
   expiring: ['x', 2],
   doubt: ['q', 1],
+  chore: ['h', 1],
   time: ['t', 8],
   tenant: ['n', 2],
 } as const;
@@ -73,6 +74,11 @@ export function tenantPartition(shard: string, source: string, tenant: string): 
  */
 export function timelineOf(source: string, objectId: string): { partition: string; prefix: string } {
   return { partition: hashParts(source, parseObjectId(objectId).id), prefix: hash(objectId).slice(0, 8) };
+}
+
+/** Objects under a tenant are indexed by the provider's own id, so that they can be named without the tenant. */
+export function ownIdPartition(source: string, id: string): string {
+  return `o${hashParts(source, id)}`;
 }
 
 export function timelinePosition(prefix: string, atMs: number): string {

@@ -4,7 +4,7 @@ import type { Packed } from './bodies';
 import type { Item } from './expressions';
 import type { Whole } from './format';
 import { decodeVersion, encodeVersion, type StoredVersion, storedAs } from './format';
-import { shardOf, tenantPartition } from './keys';
+import { ownIdPartition, shardOf, tenantPartition } from './keys';
 import { FIRST_FORMAT, FORMAT_VERSION } from './schema';
 
 type StoredFuture = StoredVersion & { id: string; at: number };
@@ -35,10 +35,13 @@ interface ObjectItem {
   gaps?: [string, string][];
   bod?: Uint8Array;
   loc?: string;
+  drp?: true;
   wp?: string;
   wt?: number;
   tp?: string;
   at?: number;
+  op?: string;
+  os?: string;
 }
 
 export interface StoredObject extends ObjectState {
@@ -48,17 +51,27 @@ export interface StoredObject extends ObjectState {
   /** Where the provider's API serves it, when kind and id do not tell. */
   readonly address?: string;
   readonly token: string;
-  /** Empty once erased. */
+  /** Empty once erased or dropped. */
   readonly snapshot: Packed;
+  /** Its state went with the event that gave it, which was erased or has expired. The object itself is not erased. */
+  readonly isStateDropped?: boolean;
   readonly doubtSinceMs?: number;
+}
+
+export function hasState({ snapshot }: Pick<StoredObject, 'snapshot'>): boolean {
+  return (snapshot.bytes ?? snapshot.location) !== undefined;
+}
+
+export function isErased(object: StoredObject): boolean {
+  return !hasState(object) && !object.isStateDropped;
 }
 
 /** Every attribute but the partition key; those that must be absent are undefined. */
 export function objectAttributes(object: StoredObject, nowMs: number): Omit<ObjectItem, 'pk'> {
-  const { tenant } = parseObjectId(object.objectId);
+  const { tenant, id } = parseObjectId(object.objectId);
   const inDoubt = isInDoubt(object);
   return {
-    v: fitsFirstFormat(object) ? FIRST_FORMAT : FORMAT_VERSION,
+    v: fitsFirstFormat(object) && !object.isStateDropped ? FIRST_FORMAT : FORMAT_VERSION,
     src: object.source,
     oid: object.objectId,
     adr: object.address,
@@ -80,9 +93,11 @@ export function objectAttributes(object: StoredObject, nowMs: number): Omit<Obje
     gaps: object.gaps.length > 0 ? object.gaps.map(([from, to]) => [String(from), String(to)]) : undefined,
     bod: object.snapshot.bytes,
     loc: object.snapshot.location,
+    drp: object.isStateDropped || undefined,
     wp: inDoubt ? shardOf('doubt', object.key) : undefined,
     wt: inDoubt ? (object.doubtSinceMs ?? nowMs) : undefined,
     ...(tenant && { tp: tenantPartition(shardOf('tenant', object.key), object.source, tenant), at: 0 }),
+    ...(tenant && { op: ownIdPartition(object.source, id), os: object.key }),
   };
 }
 
@@ -110,6 +125,7 @@ export function decodeObject(stored: Item): Whole<StoredObject> {
     lowest: BigInt(item.low),
     gaps: (item.gaps ?? []).map(([from, to]) => [BigInt(from), BigInt(to)]),
     snapshot: { bytes: item.bod, location: item.loc },
+    isStateDropped: item.drp,
     doubtSinceMs: item.wt,
   };
 }

@@ -1,11 +1,13 @@
 import type { ObjectRef } from '../model/event';
+import { loggable } from '../model/logged-error';
 import type { Outcome, Report } from '../model/object';
 import { applyEvent, applyFetched, futureOf, latestOf, withoutDoubts, withoutVersion } from '../model/object';
 import type { Runtime } from '../runtime/runtime';
 import { type Bodies, type Packed, pack } from './bodies';
-import { hash, objectKey, shardsOf, tenantPartition } from './keys';
-import { decodeObject, objectAttributes, type StoredObject } from './object-item';
-import { FORMAT_VERSION, SNAPSHOT_PREFIX, TIME_INDEX, WORK_INDEX } from './schema';
+import type { Chores } from './chores';
+import { hash, objectKey, ownIdPartition, shardsOf, tenantPartition } from './keys';
+import { decodeObject, hasState, isErased, objectAttributes, type StoredObject } from './object-item';
+import { FORMAT_VERSION, type IndexSchema, OBJECT_INDEX, SNAPSHOT_PREFIX, TIME_INDEX, WORK_INDEX } from './schema';
 import type { Table } from './table';
 
 /** What one event, or one fetch, says of an object. */
@@ -20,9 +22,13 @@ export interface Sighting {
 
 export interface ObjectView {
   readonly object: StoredObject;
-  /** The latest state; undefined once erased. */
+  /** The latest state; undefined once erased or dropped. */
   readonly state: unknown;
 }
+
+type Merged = { object: StoredObject; outcome: Outcome };
+
+export type AppliedView = ObjectView & { readonly outcome: Outcome };
 
 /** A snapshot is written once, so it may be larger than an event's body before S3 costs less. */
 const MAX_INLINE_SNAPSHOT_BYTES = 8 * 1024;
@@ -39,10 +45,18 @@ export class Objects {
     private readonly table: Table,
     private readonly bodies: Bodies,
     private readonly runtime: Runtime,
+    private readonly chores: Chores,
   ) {}
 
   /** Safe to repeat, and to race: each write is conditional on what it was worked out from. */
-  async apply(sighting: Sighting): Promise<ObjectView & { readonly outcome: Outcome }> {
+  async apply(sighting: Sighting): Promise<AppliedView> {
+    const applied = await this.fold(sighting);
+    const { object } = applied;
+    if (latestOf(object).deleted && hasState(object)) await this.chores.add({ kind: 'tombstone', subject: object.key });
+    return applied;
+  }
+
+  private async fold(sighting: Sighting): Promise<AppliedView> {
     const { source, objectId, ref } = sighting;
     const key = objectKey(source, objectId);
     const json = JSON.stringify(sighting.state ?? null);
@@ -58,18 +72,18 @@ export class Objects {
       digest: hash(json),
       atMs: ref.fetchedAtMs ?? sighting.receivedAtMs,
     };
-    const fold = ref.fetchedAtMs === undefined ? applyEvent : applyFetched;
-    const merged = (known: StoredObject | undefined, snapshot: Packed) => {
-      const { object, outcome } = fold(known, report);
+    const take = ref.fetchedAtMs === undefined ? applyEvent : applyFetched;
+    const merged = (known: StoredObject | undefined, snapshot: Packed): Merged => {
+      const { object, outcome } = take(known, report);
       const identity = { key, source, objectId, address: ref.address ?? known?.address };
       const kept = { snapshot, doubtSinceMs: known?.doubtSinceMs, token: this.runtime.token() };
-      return { object: { ...object, ...identity, ...kept }, outcome };
+      return { object: { ...object, ...identity, ...kept, isStateDropped: undefined }, outcome };
     };
     // Handlers may change what they are given, so the state is not the payload's own.
     const ownState = (): unknown => JSON.parse(json);
 
     let known: StoredObject | undefined;
-    const isPlain = fold === applyEvent && !report.isUndated && !futureOf(report);
+    const isPlain = take === applyEvent && !report.isUndated && !futureOf(report);
     if (isPlain && bytes.length <= MAX_INLINE_SNAPSHOT_BYTES) {
       const { applied, before } = await this.advance(merged(undefined, { bytes }).object);
       if (applied) return { ...merged(before, { bytes }), state: ownState() };
@@ -80,8 +94,12 @@ export class Objects {
 
     for (let tries = 1; tries <= MAX_TRIES; tries++) {
       const next = merged(known, known?.snapshot ?? {});
-      const replaces = next.object.revision !== known?.revision;
-      if (replaces) next.object.snapshot = await this.keep(key, bytes);
+      // Only what is newer for certain brings an erased object back.
+      const replaces =
+        !known || (next.object.revision !== known.revision && !(isErased(known) && next.outcome === 'tie'));
+      if (replaces) next.object = { ...next.object, snapshot: await this.keep(key, bytes) };
+      // A doubt would have the state fetched again.
+      else if (known && !hasState(known)) next.object = withoutState(next.object, known.isStateDropped);
 
       const { won, current } = await this.replace(known, next.object);
       if (won && replaces) return { ...next, state: ownState() };
@@ -91,7 +109,7 @@ export class Objects {
       if (upload !== current?.snapshot.location) await this.discardSnapshot(upload);
       known = current;
     }
-    throw new Error(`object ${objectId} kept changing while it was being updated`);
+    throw loggable(new Error(`object ${objectId} kept changing while it was being updated`));
   }
 
   get(source: string, objectId: string): Promise<StoredObject | undefined> {
@@ -120,13 +138,12 @@ export class Objects {
   }
 
   async *ofTenant(source: string, tenant: string): AsyncGenerator<StoredObject> {
-    for (const shard of shardsOf('tenant')) {
-      const values = { partition: tenantPartition(shard, source, tenant) };
-      for await (const item of this.table.query({ index: TIME_INDEX.name, keys: '#tp = :partition', values })) {
-        const object = await this.getByKey(String(item.pk));
-        if (object) yield object;
-      }
-    }
+    for (const shard of shardsOf('tenant')) yield* this.indexed(TIME_INDEX, tenantPartition(shard, source, tenant));
+  }
+
+  /** The objects with this id of the provider's, under any tenant. */
+  underTenants(source: string, id: string): AsyncGenerator<StoredObject> {
+    return this.indexed(OBJECT_INDEX, ownIdPartition(source, id));
   }
 
   /** Closes the doubts that the caller has read. False when the object has changed since. */
@@ -146,25 +163,47 @@ export class Objects {
     return false;
   }
 
-  /** Removes the state and keeps the version, so that no older event brings it back. With `eventId`, only that event's. */
-  async erase(object: StoredObject, eventId?: string): Promise<void> {
-    for (let known: StoredObject | undefined = object; known; ) {
-      if (eventId !== undefined && latestOf(known).eventId !== eventId) return;
-      const { won, current } = await this.replace(known, {
-        ...known,
-        ...withoutDoubts(known),
-        snapshot: {},
-        token: this.runtime.token(),
-      });
-      known = won ? undefined : current;
-    }
-    const inUse = async (): Promise<string | undefined> => (await this.getByKey(object.key))?.snapshot.location;
-    await this.bodies.deleteUnder(`${SNAPSHOT_PREFIX}${object.key}/`, inUse);
+  /** Removes the state and keeps the version. An event that is no newer is erased in its turn. */
+  async erase(object: StoredObject): Promise<void> {
+    await this.removeState(object, (known) => withoutState(known, false));
+  }
+
+  /** Removes the state if it is still that event's. Other events are not affected. */
+  async dropState(object: StoredObject, eventId: string): Promise<void> {
+    await this.removeState(object, (known) =>
+      latestOf(known).eventId === eventId && hasState(known) ? withoutState(known, true) : known,
+    );
+  }
+
+  /** For an erasure, which must also reach the snapshots that a crash left behind. */
+  async deleteSpareSnapshots({ key }: StoredObject): Promise<void> {
+    await this.bodies.deleteUnder(
+      `${SNAPSHOT_PREFIX}${key}/`,
+      async () => (await this.getByKey(key))?.snapshot.location,
+    );
   }
 
   async getByKey(key: string): Promise<StoredObject | undefined> {
     const item = await this.table.get(key);
     return item && decodeObject(item);
+  }
+
+  private async *indexed({ name, partitionKey }: IndexSchema, partition: string): AsyncGenerator<StoredObject> {
+    for await (const item of this.table.query({
+      index: name,
+      keys: `#${partitionKey} = :partition`,
+      values: { partition },
+    })) {
+      const object = await this.getByKey(String(item.pk));
+      if (object) yield object;
+    }
+  }
+
+  private async removeState(object: StoredObject, change: (known: StoredObject) => StoredObject): Promise<void> {
+    for (let known: StoredObject | undefined = object; known; ) {
+      const { won, current } = await this.replace(known, { ...change(known), token: this.runtime.token() });
+      known = won ? undefined : current;
+    }
   }
 
   /** The usual case in one call: the next version of an object that is small and not in doubt. */
@@ -230,6 +269,10 @@ export class Objects {
       return this.view(current);
     }
   }
+}
+
+function withoutState(object: StoredObject, isStateDropped: boolean | undefined): StoredObject {
+  return { ...object, ...withoutDoubts(object), snapshot: {}, isStateDropped };
 }
 
 function isSame(a: StoredObject, b: StoredObject): boolean {

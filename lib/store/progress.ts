@@ -1,5 +1,6 @@
 import type { TransactWriteItem } from '@aws-sdk/client-dynamodb';
 import type { TransactItem } from '../handler/types';
+import { loggable } from '../model/logged-error';
 import type { ClaimChange } from '../model/next-step';
 import type { Claim, Progress } from '../model/progress';
 import { hasDeadRun } from '../model/schedule';
@@ -66,9 +67,11 @@ export class ProgressStore {
       if (wasShared(event, cancelled.item))
         return await this.commit({ ...event, isShared: true }, { change, writes, orElse });
       if (isTokenMismatch(cancelled)) return 'lost';
-      cause = new Error(describeCancellation(cancelled, writes));
+      // DynamoDB's own message may quote the handler's values.
+      const logText = describeCancellation({ ...cancelled, message: undefined }, writes);
+      cause = loggable(new Error(describeCancellation(cancelled, writes)), logText);
     } catch (error) {
-      cause = new Error('the transaction failed', { cause: error });
+      cause = loggable(new Error('the transaction failed', { cause: error }));
     }
 
     // The transaction may have applied unseen, or still be on its way. Both need the same token, so only one can win.
@@ -112,7 +115,7 @@ export class ProgressStore {
     if (wasShared(event, cancelled.item)) return this.saveWith({ ...event, isShared: true }, change, members, refused);
     if (isTokenMismatch(cancelled)) return 'lost';
     if (cancelled.code === 'ConditionalCheckFailed') return refused(cancelled.item);
-    throw new Error(`could not update event ${event.id}: ${cancelled.code}`);
+    throw loggable(new Error(`could not update event ${event.id}: ${cancelled.code}`));
   }
 
   private async write(event: StoredEvent, change: Change): Promise<{ saved: Saved; found?: Item }> {

@@ -17,7 +17,7 @@ export interface IndexSchema {
   readonly include: readonly string[];
 }
 
-/** Sparse: unfinished, dead and expiring events, and objects in doubt. */
+/** Sparse: unfinished, dead and expiring events, objects in doubt, and chores. */
 export const WORK_INDEX = {
   name: 'work',
   partitionKey: 'wp',
@@ -47,6 +47,11 @@ export const INDEXES: readonly IndexSchema[] = [WORK_INDEX, TIME_INDEX, OBJECT_I
 /** The names that sources have had, and under this prefix the latest call for each that has left the config. */
 export const SOURCES_KEY = 'sources';
 export const REMOVED_SOURCE_PREFIX = 's-';
+
+/** Under this prefix, whether each source has taken a live event. */
+export const LIVE_SOURCE_PREFIX = 'l-';
+
+export const CHORE_PREFIX = 'h-';
 
 /** The key that `doctor` signs its probe with. */
 export const PROBE_KEY = 'probe';

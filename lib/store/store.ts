@@ -1,17 +1,20 @@
 import type { Resources, Runtime } from '../runtime/runtime';
 import { Arrivals } from './arrivals';
 import { Bodies } from './bodies';
+import { Chores } from './chores';
 import { Control } from './control';
 import { Cursors } from './cursors';
 import { DestinationNames, type Named } from './destination-names';
 import { EventIndex } from './event-index';
 import { Events } from './events';
 import { Facts } from './facts';
+import { LiveSources } from './live-sources';
 import { Objects } from './objects';
 import { ProgressStore } from './progress';
 import { Queue } from './queue';
 import { Secrets } from './secrets';
 import { SourceNames } from './source-names';
+import { StrayBodies } from './stray-bodies';
 import { Table } from './table';
 
 export interface Store {
@@ -23,6 +26,9 @@ export interface Store {
   readonly eventIndex: EventIndex;
   readonly objects: Objects;
   readonly bodies: Bodies;
+  readonly strayBodies: StrayBodies;
+  readonly chores: Chores;
+  readonly liveSources: LiveSources;
   readonly queue: Queue;
   readonly secrets: Secrets;
   readonly control: Control;
@@ -41,8 +47,10 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
   const table = new Table(runtime, resources.tableName);
   const bodies = new Bodies(runtime.aws, resources.bucketName);
   const destinationNames = new DestinationNames(table, Object.values(config.destinations));
+  const chores = new Chores(table, runtime);
   return {
     table,
+    chores,
     bodies,
     destinationNames,
     arrivals: new Arrivals(table, bodies, runtime),
@@ -50,7 +58,9 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
     facts: new Facts(table),
     progress: new ProgressStore(table, runtime, destinationNames),
     eventIndex: new EventIndex(table),
-    objects: new Objects(table, bodies, runtime),
+    objects: new Objects(table, bodies, runtime, chores),
+    strayBodies: new StrayBodies(table, runtime),
+    liveSources: new LiveSources(table, runtime),
     queue: new Queue(runtime, resources),
     secrets: new Secrets(runtime, resources.name),
     control: new Control(table, runtime, destinationNames),

@@ -1,9 +1,9 @@
 // Runs in every state, and the idempotency keys that users' systems hold for them.
-import { planRedrive } from '../../lib/operations/dead-letters';
+
 import { planDiscard } from '../../lib/operations/discard';
 import { listEvents } from '../../lib/operations/events';
 import { getObject } from '../../lib/operations/objects';
-import { planReplay } from '../../lib/operations/replay';
+import { planRedrive, planReplay } from '../../lib/operations/replay';
 import { boom, HOUR, invoice, MINUTE } from '../support/billing';
 import { leftBehind, testOpensWhole } from './left-behind';
 import { describeRecorded } from './recorded';

@@ -1,7 +1,6 @@
 // Runs the real handlers and operations, records their AWS calls, and holds those against the synthesized policies.
 import { randomBytes } from 'node:crypto';
 import { listen } from '../../lib/local/http-server';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
 import { examine } from '../../lib/operations/doctor';
 import { planErase } from '../../lib/operations/erase';
@@ -9,7 +8,7 @@ import { listEvents, showEvent } from '../../lib/operations/events';
 import { openInbox } from '../../lib/operations/inbox';
 import { getObject, listDoubts, objectTimeline } from '../../lib/operations/objects';
 import { pause, resume } from '../../lib/operations/pause';
-import { planReplay } from '../../lib/operations/replay';
+import { planRedrive, planReplay } from '../../lib/operations/replay';
 import { secretNamed, setSecret } from '../../lib/operations/secrets';
 import { inboxStatus } from '../../lib/operations/status';
 import { startRig } from '../support/rig';

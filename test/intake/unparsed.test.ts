@@ -1,7 +1,7 @@
 import { MAX_NESTING } from '../../lib/model/limits';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
 import { listEvents, rawBody } from '../../lib/operations/events';
+import { planRedrive } from '../../lib/operations/replay';
 import { inboxStatus } from '../../lib/operations/status';
 import { billing, invoice, startBilling, swept } from '../support/billing';
 

@@ -1,26 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { inflateRawSync } from 'node:zlib';
-import { ScanCommand } from '@aws-sdk/client-dynamodb';
-import { GetObjectCommand, ListObjectsV2Command } from '@aws-sdk/client-s3';
 import { planErase } from '../../lib/operations/erase';
 import { rawBody } from '../../lib/operations/events';
 import { getObject } from '../../lib/operations/objects';
 import { planReplay } from '../../lib/operations/replay';
 import { boom, invoice, startBilling } from '../support/billing';
-
-/** All that the table and the bucket hold, with whatever is compressed opened. */
-async function everythingStored({ aws, resources }) {
-  const { Items } = await aws.dynamodb.send(new ScanCommand({ TableName: resources.tableName }));
-  const s3 = await aws.s3();
-  const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket: resources.bucketName }));
-  const packed = Items.flatMap((item) => Object.values(item).flatMap(({ B }) => (B ? [B] : [])));
-  for (const { Key } of Contents) {
-    packed.push(
-      await (await s3.send(new GetObjectCommand({ Bucket: resources.bucketName, Key }))).Body.transformToByteArray(),
-    );
-  }
-  return JSON.stringify(Items) + packed.map((bytes) => inflateRawSync(bytes).toString()).join('');
-}
+import { everythingStored } from '../support/everything-stored';
 
 const PLACES = ['in-body', 'in-header', 'in-large-body', 'in-error'];
 const personal = (account) => [
@@ -54,7 +38,11 @@ test.each(['tenant', 'object'])(
     const { rig, traces, objectId } = await startWithPersonalData();
     expect(await traces('acme')).toEqual(PLACES);
 
-    const plan = await planErase(rig.inbox, { source: 'billing', [by]: by === 'tenant' ? 'acme' : objectId });
+    const plan = await planErase(rig.inbox, {
+      source: 'billing',
+      [by]: by === 'tenant' ? 'acme' : objectId,
+      discard: true,
+    });
     expect(plan).toMatchObject({ count: 2, objectCount: 1 });
     await plan.apply();
     for (const payload of personal('acme')) expect(await rig.deliver(payload)).toBe(200);
@@ -71,7 +59,7 @@ test.each(['tenant', 'object'])(
 
 test('erasing one event takes the state only if it came from that event', async () => {
   const { rig, objectId } = await startWithPersonalData();
-  const erase = async (id) => (await planErase(rig.inbox, { source: 'billing', id })).apply();
+  const erase = async (id) => (await planErase(rig.inbox, { source: 'billing', id, discard: true })).apply();
 
   await erase('acme-1');
   expect((await getObject(rig.inbox, 'billing', objectId)).state.version).toBe(2);
@@ -83,7 +71,8 @@ test.each(['DeleteObject', 'ListObjectsV2', 'UpdateItem'])(
   'an erasure that is cut off at %s is finished by the next',
   async (name) => {
     const { rig, traces } = await startWithPersonalData();
-    const erase = async () => (await planErase(rig.inbox, { source: 'billing', tenant: 'acme' })).apply();
+    const erase = async () =>
+      (await planErase(rig.inbox, { source: 'billing', tenant: 'acme', discard: true })).apply();
 
     rig.intercept((call, next) => (call.name === name ? boom('cut off')() : next()));
     await expect(erase()).rejects.toThrow('cut off');
@@ -98,7 +87,7 @@ test('an erased event that had not run yet never does', async () => {
   const rig = await startBilling();
   await rig.deliver(invoice('a', { note: 'personal' }));
 
-  await (await planErase(rig.inbox, { source: 'billing', id: 'a' })).apply();
+  await (await planErase(rig.inbox, { source: 'billing', id: 'a', discard: true })).apply();
   await rig.drain();
 
   expect(rig.runs).toEqual([]);

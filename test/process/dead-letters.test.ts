@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { GetQueueAttributesCommand, SendMessageCommand } from '@aws-sdk/client-sqs';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
 import { getObject } from '../../lib/operations/objects';
+import { planRedrive } from '../../lib/operations/replay';
 import { boom, DAY, invoice, MINUTE, startBilling } from '../support/billing';
 
 async function startWithDeadEvent(settings = {}) {

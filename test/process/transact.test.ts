@@ -1,8 +1,7 @@
 import { GetItemCommand } from '@aws-sdk/client-dynamodb';
 import { NumberValue } from '@aws-sdk/lib-dynamodb';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
-import { planReplay } from '../../lib/operations/replay';
+import { planRedrive, planReplay } from '../../lib/operations/replay';
 import { awsError, boom, DAY, invoice, MINUTE, startBilling, tableOf } from '../support/billing';
 
 const credit = (cents, more = {}) => ({

@@ -1,11 +1,10 @@
 import { describeError } from '../../lib/model/errors';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
 import { planErase } from '../../lib/operations/erase';
 import type { EventFilter } from '../../lib/operations/event-filter';
 import { type Inbox, openInbox, sourceNamed } from '../../lib/operations/inbox';
 import { pause, resume } from '../../lib/operations/pause';
-import { planReplay } from '../../lib/operations/replay';
+import { planRedrive, planReplay } from '../../lib/operations/replay';
 import { RESOURCES } from './aws/cloud';
 import { nameIn, type SourceName } from './config';
 import type { Deployment, FunctionName } from './deployment';
@@ -106,7 +105,7 @@ export class Operator {
   async erase({ source, id }: Listed): Promise<void> {
     this.truth.givenUp.add(id);
     this.truth.erased.add(id);
-    await this.command('erase', id, async (inbox) => (await planErase(inbox, { source, id })).apply());
+    await this.command('erase', id, async (inbox) => (await planErase(inbox, { source, id, discard: true })).apply());
   }
 
   private async insist(name: string, argument: string, work: (inbox: Inbox) => Promise<unknown>): Promise<void> {

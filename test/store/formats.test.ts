@@ -1,10 +1,10 @@
 // Releases that meet each other's items, during a deploy or after a rollback.
 import { ReceiveMessageCommand } from '@aws-sdk/client-sqs';
-import { planRedrive } from '../../lib/operations/dead-letters';
 import { planDiscard } from '../../lib/operations/discard';
 import { planErase } from '../../lib/operations/erase';
 import { listEvents } from '../../lib/operations/events';
 import { planReset } from '../../lib/operations/objects';
+import { planRedrive } from '../../lib/operations/replay';
 import { inboxStatus } from '../../lib/operations/status';
 import { eventKey, objectKey } from '../../lib/store/keys';
 import { FORMAT_VERSION } from '../../lib/store/schema';

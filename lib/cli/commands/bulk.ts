@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
-import type { Plan } from '../../operations/bulk';
-import { planRedrive } from '../../operations/dead-letters';
 import { planDiscard } from '../../operations/discard';
-import { type EraseTarget, planErase } from '../../operations/erase';
-import { planReplay, type ReplayOptions } from '../../operations/replay';
-import { confirm, withConsent } from '../ask';
+import { describeUnfinished, type EraseTarget, planErase } from '../../operations/erase';
+import { planRedrive, planReplay, type ReplayOptions } from '../../operations/replay';
+import { withConsent } from '../ask';
+import { carryOut } from '../carry-out';
 import { connect } from '../connect';
 import { warnOfNamesakes } from '../namesakes';
 import { examples, filterOf, positiveNumber, withFilters, word } from '../options';
-import { counted, note, progress, report } from '../output';
 
 const RATE = ['--rate <number>', 'events a second, at most', positiveNumber] as const;
 
@@ -34,7 +32,11 @@ export function addBulkCommands(program: Command, events: Command): void {
 
   withConsent(
     withFilters(
-      events.command('discard').description('give up unfinished or dead events; a replay can bring them back'),
+      events
+        .command('discard')
+        .description(
+          'give up the unfinished or dead runs that match; a replay by --id or --status discarded revives them',
+        ),
     ),
   )
     .addHelpText(
@@ -66,8 +68,9 @@ export function addBulkCommands(program: Command, events: Command): void {
   )
     .requiredOption('--source <name>', 'the source', word)
     .option('--id <id>', 'one event', word)
-    .option('--object <id>', 'one object and its events', word)
+    .option('--object <id>', 'one object and its events; --tenant may say whose', word)
     .option('--tenant <id>', "an account's or shop's objects and events", word)
+    .option('--discard', 'also erase events that have work left, and give that up')
     .addHelpText(
       'after',
       examples(
@@ -79,40 +82,8 @@ export function addBulkCommands(program: Command, events: Command): void {
       const inbox = await connect(command);
       await warnOfNamesakes(inbox, target);
       const plan = await planErase(inbox, target);
-      await carryOut(command, ['Erase', 'Erased'], plan);
-      if (plan.count > 0 || plan.objectCount > 0) return;
-      const search = inbox.runtime.hints.command(`events export --source ${target.source}`);
-      note(`warning: nothing has that id. Payloads that only mention it are not erased; find them in: ${search}`);
+      const { objectCount: objects, unfinished } = plan;
+      const lines = unfinished.length > 0 ? [`Given up: ${describeUnfinished(unfinished)}`] : [];
+      await carryOut(command, ['Erase', 'Erased'], plan, { objects, unfinished, lines });
     });
-}
-
-async function carryOut(
-  command: Command,
-  [verb, past]: [string, string],
-  plan: Plan & { objectCount?: number },
-): Promise<void> {
-  const { dryRun = false, rate } = command.opts();
-  const { count: matched, objectCount: objects } = plan;
-  const subject = (events: number): string =>
-    counted(events, 'event') + (objects ? ` and ${counted(objects, 'object')}` : '');
-  if (dryRun)
-    return report(
-      command,
-      { dryRun, matched, objects, changed: 0, busy: 0 },
-      () => `Would ${verb.toLowerCase()} ${subject(matched)}.`,
-    );
-
-  if (matched > 0 || objects) await confirm(command, `${verb} ${subject(matched)}?`);
-  const meter = progress();
-  process.once('SIGINT', () => {
-    meter.end();
-    note('Interrupted. What was done stays done; run this again to finish.');
-    process.exit(130);
-  });
-  const { changed, busy } = await plan.apply({ rate, onProgress: (done, total) => meter.show(`${done} of ${total}`) });
-  meter.end();
-  report(command, { dryRun, matched, objects, changed, busy }, () => `${past} ${subject(changed)}.`);
-  if (busy === 0) return;
-  note(`error: a processor was still at work on ${counted(busy, 'event')}; run this again`);
-  process.exitCode = 1;
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../../model/errors';
+import { loggable } from '../../model/logged-error';
 import { retryAfterMs } from '../../model/retry-after';
 import { withTimeout } from '../../runtime/deadline';
 import type { Runtime } from '../../runtime/runtime';
@@ -13,6 +14,7 @@ class TryLater extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+    loggable(this);
   }
 }
 

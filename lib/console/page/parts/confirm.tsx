@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/preact-query';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Preview } from '../../../operations/preview';
 import { refresh, useOwn, type WriteInput, write } from '../client';
-import { counted } from '../format';
+import { counted, figure } from '../format';
 import { Code, Facts } from './basics';
 import { Failure } from './states';
 
@@ -11,11 +12,11 @@ type Request = WriteInput<'preview'>;
 const REPLAY = {
   verb: 'Replay',
   past: 'Replayed',
-  effect: 'Destinations that have not succeeded run again now, under the same idempotency key.',
+  effect: 'These runs start again now, under the same idempotency key.',
 };
 const WORDS: Record<Request['action'], { verb: string; past: string; effect: string }> = {
   replay: REPLAY,
-  redrive: { ...REPLAY, effect: 'Every dead destination runs again now, under the same idempotency key.' },
+  redrive: { ...REPLAY, effect: 'Every dead run starts again now, under the same idempotency key.' },
   rerun: {
     verb: 'Rerun',
     past: 'Reran',
@@ -24,7 +25,7 @@ const WORDS: Record<Request['action'], { verb: string; past: string; effect: str
   discard: {
     verb: 'Discard',
     past: 'Discarded',
-    effect: 'Unfinished and dead destinations stop. A replay brings them back until retention ends.',
+    effect: 'These runs are given up. Until retention ends, a replay of the event or of discarded events revives them.',
   },
 };
 const PROGRESS_INTERVAL_MS = 300;
@@ -92,10 +93,11 @@ function Confirm(props: { request: Request; onDone(summary: string): void; onClo
   return (
     <dialog ref={dialog} aria-labelledby="confirm-title" onClose={onClose}>
       <h2 id="confirm-title">{preview.isPending ? 'Counting events…' : title}</h2>
-      <p class="muted">{plan?.count === 0 ? 'No event that matches has such work left.' : effect}</p>
+      <p class="muted">{plan?.count === 0 ? 'No run that matches can be changed.' : effect}</p>
       <Facts
         facts={Object.fromEntries(Object.entries(filter).map(([name, text]) => [name, text && <Code text={text} />]))}
       />
+      {plan && <ByDestination preview={plan} />}
       {error && <Failure error={error} />}
       {plan && apply.isPending && <Progress {...plan} />}
       {apply.data?.busy ? (
@@ -119,6 +121,28 @@ function Confirm(props: { request: Request; onDone(summary: string): void; onClo
         )}
       </div>
     </dialog>
+  );
+}
+
+function ByDestination({ preview }: { preview: Preview }): JSX.Element {
+  return (
+    <ul class="concerns" aria-label="By destination">
+      {Object.entries(preview.destinations).map(([name, count]) => (
+        <li key={name}>
+          <b>
+            {name}: {counted(count, 'run')}
+          </b>
+        </li>
+      ))}
+      {preview.notRunning.map(({ destination, reason, count, why }) => (
+        <li key={`${destination} ${reason}`} class="warn">
+          <b>
+            {destination}: {figure(count)} will not run now
+          </b>
+          <div>{why}</div>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -48,12 +48,10 @@ function Groups({ status }: { status: Status }): JSX.Element {
   return (
     <Card title={`${counted(status.dead, 'event')}, by error`}>
       <ul class="groups">
-        {groups.map(({ source, destination, error, count, oldestAt }) => {
-          const filter = { status: 'dead', source, destination, error: error ?? undefined } as const;
-          // Only a destination in the config can be named in a replay.
-          const isKnown = status.destinations.some(({ name }) => name === destination);
+        {groups.map(({ id, source, destination, error, count, oldestAt }) => {
+          const filter = { status: 'dead', source, destination, group: id } as const;
           return (
-            <li key={JSON.stringify(filter)}>
+            <li key={id}>
               <span class="count">{figure(count)}</span>
               <div>
                 <Link class="row-link" href={link('/events', filter)}>
@@ -67,7 +65,7 @@ function Groups({ status }: { status: Status }): JSX.Element {
                 <Action request={{ action: 'discard', ...filter }}>
                   <Trash2 /> Discard
                 </Action>
-                <Action request={{ action: 'replay', ...filter, destination: isKnown ? destination : undefined }}>
+                <Action request={{ action: 'replay', ...filter }}>
                   <RotateCcw /> Replay
                 </Action>
               </div>

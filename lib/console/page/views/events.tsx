@@ -12,7 +12,19 @@ import { Empty, Loaded } from '../parts/states';
 
 type Filter = Omit<ReadInput<'events'>, 'limit'>;
 
-const FILTERS = ['q', 'source', 'status', 'destination', 'type', 'error', 'tenant', 'object', 'since', 'until'];
+const FILTERS = [
+  'q',
+  'source',
+  'status',
+  'destination',
+  'type',
+  'error',
+  'group',
+  'tenant',
+  'object',
+  'since',
+  'until',
+];
 const PAGE_SIZES = [50, 200, 1_000] as const;
 
 export function EventsView({ about }: { about: Read<'about'> }): JSX.Element {
@@ -122,7 +134,7 @@ function Filters(props: { about: Read<'about'>; params: Params; onChange(changes
         {time('until', 'to')}
       </div>
       <div class="chips">
-        {Object.entries({ q: 'Id', object: 'Object', tenant: 'Tenant' })
+        {Object.entries({ q: 'Id', object: 'Object', tenant: 'Tenant', group: 'Group' })
           .filter(([name]) => params[name])
           .map(([name, label]) => (
             <button

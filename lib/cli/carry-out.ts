@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { printable } from '../model/printable';
+import type { ApplyOptions, BulkResult } from '../operations/bulk';
+import type { Unfinished } from '../operations/erase';
+import type { Preview } from '../operations/preview';
+import { confirm } from './ask';
+import { counted, note, progress, report } from './output';
+
+interface Appliable extends Preview {
+  apply(options?: ApplyOptions): Promise<BulkResult & { readonly missed?: number }>;
+}
+
+/** What only an erasure has to say. */
+interface Erasure {
+  readonly objects?: number;
+  readonly unfinished?: readonly Unfinished[];
+  readonly lines?: readonly string[];
+}
+
+/** Shows what a plan would change and, unless this is a dry run, asks and applies it. */
+export async function carryOut(
+  command: Command,
+  [verb, past]: [string, string],
+  plan: Appliable,
+  { lines = [], ...erasure }: Erasure = {},
+): Promise<void> {
+  const { dryRun = false, rate } = command.opts();
+  const { count: matched, destinations, notRunning } = plan;
+  const facts = { dryRun, matched, destinations, notRunning, ...erasure };
+  const subject = (events: number): string =>
+    counted(events, 'event') + (erasure.objects ? ` and ${counted(erasure.objects, 'object')}` : '');
+  const details = [
+    ...Object.entries(destinations).map(([name, count]) => `${name}: ${counted(count, 'run')}`),
+    ...notRunning.map(({ destination, count, why }) => `${destination}: ${count} will not run now (${why})`),
+    ...lines,
+  ].map((line) => `  ${printable(line)}`);
+  if (dryRun) {
+    const headline = `Would ${verb.toLowerCase()} ${subject(matched)}.`;
+    return report(command, { ...facts, changed: 0, busy: 0 }, () => [headline, ...details].join('\n'));
+  }
+
+  if (details.length > 0) note([`To ${verb.toLowerCase()}, by destination:`, ...details].join('\n'));
+  if (matched > 0 || erasure.objects) await confirm(command, `${verb} ${subject(matched)}?`);
+  const meter = progress();
+  process.once('SIGINT', () => {
+    meter.end();
+    note('Interrupted. What was done stays done; run this again to finish.');
+    process.exit(130);
+  });
+  const result = await plan.apply({ rate, onProgress: (done, total) => meter.show(`${done} of ${total}`) });
+  meter.end();
+  report(command, { ...facts, ...result }, () => `${past} ${subject(result.changed)}.`);
+
+  const { busy, missed = 0 } = result;
+  if (busy > 0) note(`error: a processor was still at work on ${counted(busy, 'event')}; run this again`);
+  if (missed > 0) note(`error: ${counted(missed, 'event')} came or got new work meanwhile; run this again`);
+  if (busy + missed > 0) process.exitCode = 1;
+}

@@ -1,0 +1,60 @@
+import pMap from 'p-map';
+import type { ReconcilerConfig } from '../config/function-configs';
+import { describeError } from '../model/errors';
+import { latestOf } from '../model/object';
+import type { LambdaSetup } from '../runtime/runtime';
+import type { DueChore } from '../store/chores';
+import { hasState } from '../store/object-item';
+import type { Store } from '../store/store';
+import { inBatches } from '../store/streams';
+
+const DAY_MS = 86_400_000;
+const PASS_EVERY_MS = 7 * DAY_MS;
+/** A retry of a delivery uploads to the same address for up to a day, and may yet give it an item. */
+const STRAY_WAIT_MS = 2 * DAY_MS;
+const BATCH_SIZE = 25;
+
+/** Removes what has outlived its event: a deleted object's state, and bodies that no item names. */
+export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Store, stopAtMs: number): Promise<void> {
+  const { clock, log } = setup.runtime;
+  const report = (error: unknown): void =>
+    log({ level: 'error', message: 'sweep-failed', detail: describeError(error) });
+
+  /** Resolves to when it should be looked at again, if it should. */
+  async function dropTombstone(key: string): Promise<number | undefined> {
+    const object = await store.objects.getByKey(key);
+    if (!object || !latestOf(object).deleted || !hasState(object)) return undefined;
+    const { eventId } = latestOf(object);
+    const event = await store.events.get(object.source, eventId);
+    const expiresAtMs = event && (event.expiresAtMs ?? clock.now() + setup.config.retentionMs);
+    if (expiresAtMs !== undefined && expiresAtMs > clock.now()) return expiresAtMs;
+    await store.objects.dropState(object, eventId);
+    return undefined;
+  }
+
+  async function deleteStray(location: string): Promise<undefined> {
+    for (const stray of await store.strayBodies.among([location])) await store.bodies.delete(stray);
+  }
+
+  async function perform(chore: DueChore): Promise<void> {
+    const againAtMs = await (chore.kind === 'tombstone' ? dropTombstone : deleteStray)(chore.subject);
+    await (againAtMs === undefined ? store.chores.finish(chore) : store.chores.postpone(chore, againAtMs));
+  }
+
+  /** One page in each sweep, so that a pass costs little however large the bucket is. */
+  async function searchBucket(): Promise<void> {
+    const bookmark = await store.strayBodies.openPass();
+    const { beganAtMs = -Infinity, after } = bookmark.value ?? {};
+    if (after === undefined && clock.now() < beganAtMs + PASS_EVERY_MS) return;
+    const { locations, last } = await store.bodies.list(after);
+    const add = (subject: string): Promise<void> => store.chores.add({ kind: 'stray-body', subject }, STRAY_WAIT_MS);
+    await pMap(await store.strayBodies.among(locations), add, { concurrency: BATCH_SIZE });
+    await bookmark.save({ beganAtMs: after === undefined ? clock.now() : beganAtMs, after: last });
+  }
+
+  for await (const batch of inBatches(store.chores.due(clock.now()), BATCH_SIZE)) {
+    await Promise.all(batch.map((chore) => perform(chore).catch(report)));
+    if (clock.now() >= stopAtMs) return;
+  }
+  if (clock.now() < stopAtMs) await searchBucket().catch(report);
+}

@@ -1,0 +1,65 @@
+import type { Runtime } from '../runtime/runtime';
+import { isNewer } from './format';
+import { hash, shardOf, shardsOf } from './keys';
+import { CHORE_PREFIX, FORMAT_VERSION, WORK_INDEX } from './schema';
+import { inBatches } from './streams';
+import type { Table } from './table';
+
+/** Something for the sweep to look at later: a deleted object by its key, or an address in S3 that no item named. */
+export interface Chore {
+  readonly kind: 'tombstone' | 'stray-body';
+  readonly subject: string;
+}
+
+export interface DueChore extends Chore {
+  readonly key: string;
+  readonly token: string;
+}
+
+const PAGE_SIZE = 100;
+
+/** A chore that is added again while the sweep is at it stays, since each change needs the token that was read. */
+export class Chores {
+  constructor(
+    private readonly table: Table,
+    private readonly runtime: Runtime,
+  ) {}
+
+  async add({ kind, subject }: Chore, afterMs = 0): Promise<void> {
+    const pk = CHORE_PREFIX + hash(subject);
+    const due = { wp: shardOf('chore', pk), wt: this.runtime.clock.now() + afterMs };
+    await this.table.put({ pk, v: FORMAT_VERSION, knd: kind, sub: subject, tok: this.runtime.token(), ...due });
+  }
+
+  /** Longest overdue first. */
+  async *due(nowMs: number): AsyncGenerator<DueChore> {
+    for (const shard of shardsOf('chore')) {
+      const keys = '#wp = :shard AND #wt <= :now';
+      const entries = this.table.query({
+        index: WORK_INDEX.name,
+        keys,
+        values: { shard, now: nowMs },
+        pageSize: PAGE_SIZE,
+      });
+      for await (const batch of inBatches(entries, PAGE_SIZE)) {
+        for (const item of await this.table.getMany(batch.map(({ pk }) => String(pk)))) {
+          if (isNewer(item) || Number(item.wt) > nowMs) continue;
+          yield {
+            key: String(item.pk),
+            token: String(item.tok),
+            kind: item.knd as Chore['kind'],
+            subject: String(item.sub),
+          };
+        }
+      }
+    }
+  }
+
+  async postpone({ key, token }: DueChore, untilMs: number): Promise<void> {
+    await this.table.update(key, { set: { wt: untilMs }, condition: '#tok = :token', values: { token } });
+  }
+
+  async finish({ key, token }: DueChore): Promise<void> {
+    await this.table.delete(key, { condition: '#tok = :token', values: { token } });
+  }
+}
