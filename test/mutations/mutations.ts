@@ -343,4 +343,18 @@ export const MUTATIONS: readonly Mutation[] = [
     edits: [{ file: 'lib/store/arrivals.ts', replace: 'if (mayBeGone || ', by: 'if (location || mayBeGone || ' }],
     breaks: 'P3',
   },
+  {
+    name: 'erase-beyond-the-event',
+    mistake: 'Take the erasure of one event for that of its object',
+    repair: 'Note that only the state was dropped, so that other events still run.',
+    edits: [{ file: 'lib/store/objects.ts', replace: 'withoutState(known, true)', by: 'withoutState(known, false)' }],
+    breaks: 'P3',
+  },
+  {
+    name: 'named-body-deleted',
+    mistake: 'Delete a body that was once found without an item',
+    repair: 'Look for its item again before deleting it.',
+    edits: [{ file: 'lib/process/chores.ts', replace: 'await store.strayBodies.among([location])', by: '[location]' }],
+    breaks: 'P3',
+  },
 ];

@@ -17,6 +17,7 @@ const erase = async (rig, target) => (await planErase(rig.inbox, { source: 'bill
 describe('after an object is erased', () => {
   async function startErased(source = {}, options = {}) {
     const rig = await startBilling({ sync: {}, held: {} }, { source, ...options });
+    if (source.refetch) await rig.setApiKey('billing', 'key');
     await rig.deliver(ada('m', 5));
     await rig.drain();
     await erase(rig, { object: 'inv-1' });
@@ -28,7 +29,6 @@ describe('after an object is erased', () => {
     const fetches = [];
     const modules = { './refetch.ts': async () => fetches.push(1) && 'unsupported' };
     const rig = await startErased({ refetch: { when: 'always', module: './refetch.ts' } }, { modules });
-    await rig.setApiKey('billing', 'key');
     await pause(rig.inbox, 'held');
     // Older, with a gap and a body in S3; and ties that sort below and above the erased event.
     const late = [

@@ -38,6 +38,7 @@ describe("a deleted object's state", () => {
 
     run = () => undefined;
     await (await planRedrive(rig.inbox)).apply();
+    await rig.drain();
     await rig.after(34 * DAY);
     expect(rig.runs[1].event.object).toMatchObject({ revision: 1, state: { mail: 'ada@example.com' } });
     expect(await stateOf(rig)).not.toBeNull();

@@ -77,7 +77,7 @@ test("the errors of a source's own modules stay out of the log", async () => {
   for (const version of [1, 3]) await rig.deliver(invoice(`v${version}`, { invoice_id: 'inv-1', version }));
   await rig.drain();
   rig.advance(20 * MINUTE);
-  await rig.reconcile({ task: 'poll' });
+  await rig.reconcile({ task: 'polls' });
   const [{ error }] = (await rig.reconcile({ task: 'poll', source: 'billing', sinceMs: rig.now() - MINUTE })).polls;
   expect((await rig.send('own', { body: {} })).status).toBe(503);
 

@@ -20,4 +20,5 @@ export const CASES = {
     'attempts carried on under a new name',
   ],
   'Large bodies and snapshots': ['deletions from S3'],
+  Erasure: ['events erased on arrival'],
 } as const;

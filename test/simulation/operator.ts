@@ -108,6 +108,14 @@ export class Operator {
     await this.command('erase', id, async (inbox) => (await planErase(inbox, { source, id, discard: true })).apply());
   }
 
+  async eraseObject({ source, object }: Fact): Promise<void> {
+    if (!object) return;
+    this.truth.erasedObjects.add(object.id);
+    await this.command('erase --object', object.id, async (inbox) =>
+      (await planErase(inbox, { source, object: object.id, discard: true })).apply(),
+    );
+  }
+
   private async insist(name: string, argument: string, work: (inbox: Inbox) => Promise<unknown>): Promise<void> {
     while (!(await this.command(name, argument, work))) await this.around.world.sleep(3 * SECOND);
   }

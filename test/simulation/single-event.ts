@@ -50,7 +50,7 @@ async function travel(journey: Journey, crash?: { index: number; fault: CallFaul
   const calls: string[] = [];
   const outcome = await Stage.play(world, { ...LONG_RETENTION, polls: journey.includes('poll') }, async (stage) => {
     world.script = ({ operation, caller }) => {
-      // A query changes nothing, so a crash there is a crash before the next call. Each sweep makes fifteen.
+      // A query changes nothing, so a crash there is a crash before the next call. Each sweep makes sixteen.
       if (operation === 'Query') return undefined;
       return calls.push(`${caller} ${operation}`) - 1 === crash?.index ? crash.fault : undefined;
     };

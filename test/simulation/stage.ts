@@ -11,7 +11,7 @@ import { History } from './history';
 import { type Listed, Operator } from './operator';
 import type { Surroundings } from './process';
 import { Providers } from './providers';
-import { HOUR, MINUTE, SECOND } from './scheduler';
+import { DAY, HOUR, MINUTE, SECOND } from './scheduler';
 import { type Fact, Truth } from './truth';
 import { type Contract, Violation, type World } from './world';
 
@@ -126,7 +126,13 @@ export class Stage {
     await deployment.reconcile({ task: 'sweep' });
     const [left] = checker.table.events.values();
     world.require(!left, 'P3', `${left?.id} outlived its retention`);
-    checker.bucket.requireTidy();
+    // One sweep finds what a fault has left, and a later one deletes it.
+    for (const waitMs of checker.bucket.leftovers().length > 0 ? [7 * DAY, 2 * DAY] : []) {
+      await this.skip(waitMs + MINUTE);
+      await deployment.reconcile({ task: 'sweep' });
+    }
+    const [stray] = checker.bucket.leftovers();
+    world.require(!stray, 'P3', `${stray} stays in S3 for good`);
   }
 
   private async deploy(): Promise<void> {

@@ -1,6 +1,6 @@
 import { RETRY_MS, type Settings } from './config';
 import type { CallFault } from './faults';
-import { MINUTE, SECOND } from './scheduler';
+import { DAY, MINUTE, SECOND } from './scheduler';
 import { LONG_RETENTION } from './single-event';
 import { type Outcome, Stage } from './stage';
 import { DIFFERENCES, type Fact } from './truth';
@@ -123,6 +123,45 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     }
     await stage.comeToRest();
     stage.checker.requireAllDone();
+  }),
+
+  'late-after-erasure': story(LONG_RETENTION, async (stage) => {
+    const { world, history, providers, operator, checker } = stage;
+    const [older, latest, newer] = [9_000, 0, 0].map((filler) =>
+      history.bill('in_1', 'invoice.updated', filler),
+    ) as Fact[];
+    providers.deliver([latest]);
+    await world.sleep(5 * SECOND);
+    await operator.eraseObject(latest);
+    // The processor has erased it, and dies before it can delete the body.
+    strikeOnce(world, { 'processor DeleteObject': 'crash before the call' });
+    providers.deliver([older]);
+    await stage.comeToRest();
+    world.require(checker.table.eventsOf(older)[0]?.erased, 'P5', `${older.id} brought back what was erased`);
+    providers.deliver([newer]);
+    await stage.comeToRest();
+    await stage.expireAll();
+  }),
+
+  'late-after-one-erased': story(LONG_RETENTION, async (stage) => {
+    const { world, history, providers, operator } = stage;
+    const [older, latest] = [0, 0].map(() => history.bill('in_1', 'invoice.updated')) as Fact[];
+    providers.deliver([latest]);
+    await world.sleep(5 * SECOND);
+    await operator.erase(stage.listed(latest));
+    providers.deliver([older]);
+  }),
+
+  'stray-body-retried': story(LONG_RETENTION, async (stage) => {
+    const { world, history, providers, deployment, cloud } = stage;
+    strikeOnce(world, { 'ingest PutItem': 'crash before the call' });
+    providers.deliver([history.bill('in_1', 'invoice.updated', 9_000)]);
+    // The sweep finds the body between the crash and the provider's retry.
+    while (cloud.s3.objects.size === 0) await world.sleep(10);
+    await deployment.reconcile({ task: 'sweep' });
+    await stage.comeToRest();
+    await stage.skip(3 * DAY);
+    await deployment.reconcile({ task: 'sweep' });
   }),
 
   // The rest are faults that the simulation has found.

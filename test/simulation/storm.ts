@@ -53,6 +53,7 @@ async function storm(stage: Stage, durationMs: number): Promise<void> {
     (fact) => operator.rerun(stage.listed(fact), random.pick(['mailer', 'mailer', 'ledger'])),
     (fact) => operator.discard(stage.listed(fact)),
     (fact) => operator.erase(stage.listed(fact)),
+    (fact) => random.chance(0.5) && operator.eraseObject(fact),
     (fact) => providers.deliver([fact]),
     (fact) => echo(stage, fact),
   ];
@@ -179,7 +180,8 @@ async function recover(stage: Stage): Promise<void> {
   }
   for (const source of SOURCES) await providers.useExpiredKey(source);
   if (world.random.chance(0.5)) await replayCopy(stage);
-  // This brings back what was discarded, and what was skipped in favour of it.
+  // These bring back what was discarded, and what was skipped in favour of it.
+  await operator.replay({ status: 'discarded' });
   await operator.replay({});
   await stage.comeToRest();
   checker.requireAllDone();

@@ -64,6 +64,8 @@ export class Truth {
   readonly givenUp = new Set<string>();
   readonly erased = new Set<string>();
   readonly replayedById = new Set<string>();
+  /** By the provider's id. */
+  readonly erasedObjects = new Set<string>();
   /** How often the operator has asked to run an event again. */
   readonly reruns = new Map<string, number>();
   readonly pausedSinceMs = new Map<string, number>();

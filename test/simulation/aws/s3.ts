@@ -19,7 +19,9 @@ export class S3 {
         if (this.objects.delete(input.Key)) this.onDelete(input.Key);
         return {};
       case 'ListObjectsV2': {
-        const keys = [...this.objects.keys()].filter((key) => key.startsWith(input.Prefix));
+        const keys = [...this.objects.keys()].filter(
+          (key) => key.startsWith(input.Prefix ?? '') && key > (input.StartAfter ?? ''),
+        );
         return { Contents: keys.sort().map((Key) => ({ Key })) };
       }
       default:

@@ -1,17 +1,20 @@
 import type { S3 } from '../aws/s3';
 import type { Call } from '../aws/wire';
 import type { CallFault } from '../faults';
+import { DAY } from '../scheduler';
 import type { World } from '../world';
 import type { TableView } from './table';
 
 /** The caller of such a call learns what it would have learnt anyway. */
 const HARMLESS: readonly CallFault[] = ['slow call', 'reply lost'];
 
-/** What an item names stays in S3, and nothing else does, unless a fault struck whoever had to tidy it away. */
+/** What an item names stays in S3, and nothing else does. Only what a fault struck may wait for the sweep to find it. */
 export class Bucket {
   /** By location, the invocations that uploaded it, or took it from an item that stays. */
   private readonly keepers = new Map<string, unknown[]>();
   private readonly troubled = new Set<unknown>();
+
+  private readonly suspectedAtMs = new Map<string, number>();
 
   constructor(
     private readonly world: World,
@@ -24,11 +27,19 @@ export class Bucket {
   }
 
   leftTo(call: Call | undefined, location: string | undefined): void {
+    if (call?.operation === 'PutObject' && location) this.suspectedAtMs.delete(location);
     if (call && location) this.keepers.set(location, [...(this.keepers.get(location) ?? []), call.caller.job]);
+  }
+
+  /** The sweep has found that no item names it. */
+  suspected(location: string): void {
+    if (!this.suspectedAtMs.has(location)) this.suspectedAtMs.set(location, this.world.nowMs);
   }
 
   deleted(location: string): void {
     const { world, table } = this;
+    // The sweep's search is for what faults leave, and must not cover up for code that forgets to tidy.
+    if (world.nowMs > (this.suspectedAtMs.get(location) ?? Infinity) + DAY) this.requireExcused(location);
     world.count('deletions from S3');
     for (const { id, erased, packedBody } of table.events.values())
       world.require(erased || packedBody.location !== location, 'P3', `the body of ${id} was deleted`);
@@ -36,14 +47,15 @@ export class Bucket {
       world.require(snapshot.location !== location, 'P5', `the snapshot of ${objectId} was deleted`);
   }
 
-  /** Once every event has expired. */
-  requireTidy(): void {
+  /** Once every event has expired: what no object names. */
+  leftovers(): string[] {
     const inUse = [...this.table.objects.values()].map(({ snapshot }) => snapshot.location);
-    for (const location of this.s3.objects.keys()) {
-      if (inUse.includes(location)) continue;
-      const isExcused = this.keepers.get(location)?.some((job) => this.troubled.has(job));
-      this.world.require(isExcused, 'P3', `${location} stays in S3 for good`);
-      this.world.count('left in S3 by a fault');
-    }
+    return [...this.s3.objects.keys()].filter((location) => !inUse.includes(location));
+  }
+
+  private requireExcused(location: string): void {
+    const isExcused = this.keepers.get(location)?.some((job) => this.troubled.has(job));
+    this.world.require(isExcused, 'P3', `${location} was left in S3 without a fault`);
+    this.world.count('left in S3 by a fault');
   }
 }

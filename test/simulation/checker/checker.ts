@@ -8,7 +8,7 @@ import { DEAD_LETTER_QUEUE_URL } from '../aws/sqs';
 import type { Call } from '../aws/wire';
 import { isKept, type Settings, subscribersOf } from '../config';
 import type { Process } from '../process';
-import { SECOND } from '../scheduler';
+import { DAY, SECOND } from '../scheduler';
 import { EXPIRED_KEY, type Fact, type Request, type Truth } from '../truth';
 import type { World } from '../world';
 import { Bucket } from './bucket';
@@ -108,7 +108,12 @@ export class Checker {
       .in(DEAD_LETTER_QUEUE_URL)
       .filter(({ visibleAtMs }) => visibleAtMs <= this.world.nowMs)
       .map(({ body }) => JSON.parse(body).letter);
-    const unsent = dead.find(({ letter }) => !letter || !letters.includes(letter.token));
+    // The DLQ forgets after 14 days, and a redrive leaves alone what cannot be parsed.
+    const mayBeForgotten = (event: StoredEvent): boolean =>
+      !this.revivable().includes(event) && this.world.nowMs > event.receivedAtMs + 14 * DAY;
+    const unsent = dead.find(
+      (event) => !(event.letter && letters.includes(event.letter.token)) && !mayBeForgotten(event),
+    );
     if (unsent) return { contract: 'P3', what: `${unsent.id} is dead, and the DLQ has no letter for it` };
     if (this.deadEventsMetric !== dead.length)
       return {
@@ -171,12 +176,16 @@ export class Checker {
     if (table === LEDGER_TABLE) this.effects.committed(key, Number(after?.n.N));
     else if (key.startsWith('e-')) this.eventChanged(change);
     else if (key.startsWith('o-')) this.objectChanged(change);
+    else if (after?.knd?.S === 'stray-body') this.bucket.suspected(after.sub.S);
   }
 
   private eventChanged({ key, after, call }: ItemChange): void {
     const before = this.table.events.get(key);
     const event = this.table.updateEvent(key, after);
     if (event && !before) this.created(event, call as Call);
+    const fact = this.table.facts.get(key);
+    if (fact && event?.erased && !before?.erased && call?.caller.name.startsWith('processor'))
+      this.order.erasedOnArrival(fact, event);
     if (event) this.updated(before, event);
     else if (before) this.deleted(before);
     if (event && !event.packedBody.location) this.bucket.leftTo(call, before?.packedBody.location);

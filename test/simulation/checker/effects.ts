@@ -110,8 +110,8 @@ export class Effects {
     for (const [name, { status, attempts }] of Object.entries(after.runs)) {
       if (status === before?.runs[name]?.status) continue;
       const what = `${name} for ${fact.id}`;
-      if (status === 'discarded')
-        world.require(this.truth.givenUp.has(after.id), 'P3', `${what} was discarded, and nobody asked for that`);
+      const isGivenUp = this.truth.givenUp.has(after.id) || this.truth.erasedObjects.has(fact.object?.id ?? '');
+      if (status === 'discarded') world.require(isGivenUp, 'P3', `${what} was discarded, and nobody asked for that`);
       if (name === UNPARSED_RUN) {
         world.require(status !== 'succeeded' && status !== 'skipped', 'P3', `${what} ended in silence`);
         world.count(`unparseable bodies ${status}`);
@@ -126,7 +126,7 @@ export class Effects {
         const gaveUp = fact.poisons?.destination === name && fact.poisons.how === 'gives up';
         world.count('deaths');
         world.require(gaveUp || attempts > RETRY_MS.length, 'P3', `${what} is dead after ${attempts} attempts`);
-      } else if (status === 'skipped' && after.copyOf === undefined) {
+      } else if (status === 'skipped' && after.copyOf === undefined && !after.erased) {
         const hasRival = this.table.stays.some(
           ({ fact: other }) =>
             other.type === fact.type &&

@@ -1,4 +1,5 @@
 import type { InboxEvent } from '../../../lib/handler/types';
+import type { StoredEvent } from '../../../lib/store/event-item';
 import { hash } from '../../../lib/store/keys';
 import type { StoredObject } from '../../../lib/store/object-item';
 import type { Settings } from '../config';
@@ -39,7 +40,9 @@ export class Order {
   delivered({ object, id }: InboxEvent, fact: Fact | undefined): void {
     this.world.require(Boolean(object) === (!fact || Boolean(fact.object)), 'P5', `${id} came without its object`);
     if (!object) return;
-    if (object.state !== undefined) this.sawRevision(object.id, object.revision, object.state);
+    this.world.require(object.state !== undefined, 'P5', `${id} came without a state`);
+    if (object.revision > 0) this.sawRevision(object.id, object.revision, object.state);
+    else this.world.require(this.isErased(object.id), 'P5', `${id} came with its own state, and nothing was erased`);
     if (!fact) return;
     this.applied.add(fact);
     this.world.count(`calls marked ${object.outcome}`);
@@ -49,7 +52,7 @@ export class Order {
       'P5',
       `${id} is marked stale, and nothing newer has come`,
     );
-    if (fact.source !== 'billing' || object.state === undefined) return;
+    if (fact.source !== 'billing' || object.revision === 0) return;
     const { version } = object.state as { version: number };
     // After retention an event counts as a new one, so under another derived id it ties with itself.
     const mayTie =
@@ -62,6 +65,22 @@ export class Order {
       'P5',
       `${id} has version ${object.version}, and came as ${object.outcome} beside version ${version}`,
     );
+  }
+
+  /** The processor has erased an event that nobody named. */
+  erasedOnArrival(fact: Fact, { objectId, copyOf }: StoredEvent): void {
+    const { world, truth } = this;
+    const object = [...this.table.objects.values()].find((one) => one.objectId === objectId);
+    const isOfErased = truth.erasedObjects.has(fact.object?.id ?? '');
+    world.count('events erased on arrival');
+    world.require(
+      isOfErased || truth.erased.has(copyOf ?? ''),
+      'P3',
+      `${fact.id} was erased, and nobody asked for that`,
+    );
+    // It holds a version at least as high, so the event had no news.
+    const isNews = copyOf === undefined && Number(object?.top.version.text) < Number(fact.object?.version);
+    world.require(!isNews, 'P3', `${fact.id} is newer than what was erased, and did not run`);
   }
 
   /** Once all work has ended. */
@@ -127,6 +146,7 @@ export class Order {
   }
 
   private isErased(objectId: string): boolean {
+    if (this.truth.erasedObjects.has(objectId)) return true;
     return this.table.stays.some(({ id, fact }) => fact.object?.id === objectId && this.truth.erased.has(id));
   }
 
