@@ -13,7 +13,7 @@ export function reasonToLeave(
   run: Run | undefined,
 ): Hindrance | undefined {
   if (event.erased) return 'erased';
-  if (name === UNPARSED_RUN) return 'unparsed';
+  if (name === UNPARSED_RUN && run?.status === 'dead') return 'unparsed';
   if (hasLeftConfig(inbox, name)) return 'removed';
   // A copy or a test event has an unsettled run only because an operator asked for it by id.
   const isAskedFor = isOneId(filter.id) || (run !== undefined && isUnsettled(run));
