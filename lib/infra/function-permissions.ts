@@ -12,6 +12,7 @@ import {
   TIME_INDEX,
   WORK_INDEX,
 } from '../store/schema';
+import { OFFER_PREFIX } from '../store/secret-offers';
 import { type Access, type Permission, unique } from './access';
 import { destinationArn } from './destination-arn';
 import { callsProvider, type SecretUse } from './secrets';
@@ -41,6 +42,11 @@ export function permissionsOf(kind: FunctionName, access: Access): FunctionPermi
   };
 }
 
+/** Narrows a right to all items, since the token that a handshake offers becomes a signing secret. */
+export function butOffers(items: Permission): Permission {
+  return { ...items, conditions: { 'ForAllValues:StringNotLike': { 'dynamodb:LeadingKeys': [`${OFFER_PREFIX}*`] } } };
+}
+
 interface Needs {
   readonly own: Permission[];
   readonly named?: Permission[];
@@ -50,7 +56,10 @@ interface Needs {
 function ingest(access: Access): Needs {
   return {
     own: [
-      access.items(['PutItem'], [EVENT_KEYS, `${REMOVED_SOURCE_PREFIX}*`, `${LIVE_SOURCE_PREFIX}*`]),
+      access.items(
+        ['PutItem'],
+        [EVENT_KEYS, `${REMOVED_SOURCE_PREFIX}*`, `${LIVE_SOURCE_PREFIX}*`, `${OFFER_PREFIX}*`],
+      ),
       // It looks before it uploads a large body, and marks an id that two events share.
       access.items(['GetItem'], [EVENT_KEYS, PROBE_KEY, SOURCES_KEY, `${LIVE_SOURCE_PREFIX}*`]),
       access.items(['UpdateItem'], [EVENT_KEYS]),
@@ -69,7 +78,7 @@ function processor(access: Access): Needs {
   return {
     own: [
       // A transaction needs the actions of its members, and none of its own.
-      access.items(['GetItem', 'PutItem', 'UpdateItem', ...(reorders ? ['BatchGetItem'] : [])]),
+      butOffers(access.items(['GetItem', 'PutItem', 'UpdateItem', ...(reorders ? ['BatchGetItem'] : [])])),
       access.query(reorders ? [OBJECT_INDEX] : []),
       // It deletes the body of an event that comes for an erased object.
       access.bodies(['GetObject', 'DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
@@ -96,7 +105,7 @@ function reconciler(access: Access): Needs {
   const refetches = sources.some(({ refetch }) => refetch);
   return {
     own: [
-      access.items(['GetItem', 'BatchGetItem', 'PutItem', 'UpdateItem']),
+      butOffers(access.items(['GetItem', 'BatchGetItem', 'PutItem', 'UpdateItem'])),
       access.items(['DeleteItem'], [EVENT_KEYS, `${CHORE_PREFIX}*`]),
       access.query([WORK_INDEX, TIME_INDEX, ...(refetches ? [OBJECT_INDEX] : [])]),
       access.bodies(['PutObject'], polls ? [EVENT_BODY_PREFIX] : []),

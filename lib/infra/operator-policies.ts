@@ -5,6 +5,7 @@ import type { Construct } from 'constructs';
 import { INBOXES_PATH, partsPath } from '../store/manifest';
 import { EVENT_BODY_PREFIX, INDEXES, SNAPSHOT_PREFIX } from '../store/schema';
 import type { Access, Permission } from './access';
+import { butOffers } from './function-permissions';
 import { toStatements } from './function-role';
 import type { InboxFunctions } from './inbox-function';
 
@@ -64,7 +65,7 @@ export function createOperatorPolicies(
 
   return {
     readOnlyPolicy: policy('ReadOnlyPolicy', 'see status, events and objects, but no secret', [
-      access.items(['GetItem', 'BatchGetItem']),
+      butOffers(access.items(['GetItem', 'BatchGetItem'])),
       access.bodies(['GetObject'], BODY_PREFIXES),
       ...secrets(['DescribeSecret']),
       access.key(['Decrypt'], ['dynamodb', 's3', 'logs']),

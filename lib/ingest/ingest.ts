@@ -123,8 +123,10 @@ export function createIngest(
     }
 
     const { events, reply, revealedToken } = result.verdict;
+    if (revealedToken !== undefined) await store.secretOffers.keep(source.name, revealedToken, ip);
     if (events.length === 0) {
-      const detail = revealedToken === undefined ? undefined : `unverified token: ${bounded(revealedToken)}`;
+      const detail =
+        revealedToken && `it brought a token; to see it, run: ${runtime.hints.command(`secrets token ${source.name}`)}`;
       runtime.log({ level: 'info', message: 'handshake', ...about, detail });
     }
     const failure = await acceptAll(source, events, { origin: 'webhook', secretGeneration: result.generation });

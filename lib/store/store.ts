@@ -12,6 +12,7 @@ import { LiveSources } from './live-sources';
 import { Objects } from './objects';
 import { ProgressStore } from './progress';
 import { Queue } from './queue';
+import { SecretOffers } from './secret-offers';
 import { Secrets } from './secrets';
 import { SourceNames } from './source-names';
 import { StrayBodies } from './stray-bodies';
@@ -31,6 +32,7 @@ export interface Store {
   readonly liveSources: LiveSources;
   readonly queue: Queue;
   readonly secrets: Secrets;
+  readonly secretOffers: SecretOffers;
   readonly control: Control;
   readonly cursors: Cursors;
   readonly sourceNames: SourceNames;
@@ -63,6 +65,7 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
     liveSources: new LiveSources(table, runtime),
     queue: new Queue(runtime, resources),
     secrets: new Secrets(runtime, resources.name),
+    secretOffers: new SecretOffers(table, runtime),
     control: new Control(table, runtime, destinationNames),
     cursors: new Cursors(table, runtime),
     sourceNames: new SourceNames(table, runtime),

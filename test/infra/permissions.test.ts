@@ -191,6 +191,22 @@ test.each([
   expect(ACTORS.filter((_, index) => verdicts[index])).toEqual(readers);
 });
 
+test("a handshake's token can be written by ingest, and read by the operator alone", async () => {
+  await as('Operator', () => openInbox(rig.connection).store.secretOffers.latest('gh'));
+  const { resource, keys } = made.Operator.at(-1);
+  const actorsWho = async (verb, ...otherKeys) => {
+    const request = { action: `dynamodb:${verb}`, resource, keys: [...otherKeys, ...keys] };
+    const verdicts = await Promise.all(ACTORS.map((actor) => allows(policies[actor], request)));
+    return ACTORS.filter((_, index) => verdicts[index]);
+  };
+
+  expect(await actorsWho('PutItem')).toEqual(['Ingest', 'Operator']);
+  expect(await actorsWho('GetItem')).toEqual(['Operator']);
+  expect(await actorsWho('BatchGetItem', 'e-0000000000000000000000')).toEqual(['Operator']);
+  // An update can return the item.
+  expect(await actorsWho('UpdateItem')).toEqual(['Operator']);
+});
+
 test('ingest can read no object, key or body, and write none', async () => {
   const resource = arnOf('dynamodb', `table/${rig.resources.tableName}`);
   const requests = [

@@ -32,7 +32,7 @@ test("every preset's sample reaches a handler once, whole", async () => {
   ).toEqual(ordered.sort());
 });
 
-test("Notion's token is logged only under revealToken, and only while there is no secret", async () => {
+test("Notion's token is kept only under revealToken, and only while there is no secret", async () => {
   const sources = {
     open: { provider: 'notion', revealToken: true },
     shut: { provider: 'notion' },
@@ -46,7 +46,9 @@ test("Notion's token is logged only under revealToken, and only while there is n
   expect([await offer('open'), await offer('shut'), await offer('set')]).toEqual([200, 503, 401]);
   expect((await rig.send('open', { secret: 'secret_open' })).status).toBe(503);
   await rig.drain();
-  expect(JSON.stringify(rig.logs).match(/secret_\w+/g)).toEqual(['secret_open']);
+  const kept = await Promise.all(Object.keys(sources).map((name) => rig.store.secretOffers.latest(name)));
+  expect(kept.map((offer) => offer?.token)).toEqual(['secret_open', undefined, undefined]);
+  expect(JSON.stringify(rig.logs)).not.toMatch(/secret_\w+/);
   expect(handled).toEqual([]);
 });
 

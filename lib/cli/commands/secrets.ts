@@ -1,11 +1,14 @@
 import type { Command } from 'commander';
 import { formatDuration } from '../../model/duration';
 import { UserError } from '../../model/errors';
+import { printable } from '../../model/printable';
+import { type Inbox, isoTime, sourceNamed } from '../../operations/inbox';
 import { secretNamed, setSecret } from '../../operations/secrets';
+import { OFFER_LIFETIME_MS } from '../../store/secret-offers';
 import { askSecret } from '../ask';
 import { connect } from '../connect';
 import { examples } from '../options';
-import { report } from '../output';
+import { note, report, shortTime, wantsJson } from '../output';
 
 export function addSecrets(program: Command): void {
   const secrets = program.command('secrets').description('set and retire secrets and API keys');
@@ -32,6 +35,7 @@ export function addSecrets(program: Command): void {
       const inbox = await connect(command);
       const secret = secretNamed(inbox, name, api);
       const result = await setSecret(inbox, secret, await askSecret(secret.description));
+      if (!api && mayBeOffered(inbox, name)) await inbox.store.secretOffers.forget(name);
       const overlap = ` The previous one still counts for ${formatDuration(secret.overlapMs)}, or until: ${inbox.runtime.hints.command(`secrets retire ${name}`)}`;
       const sentences = {
         set: `Set ${secret.description}.`,
@@ -54,4 +58,32 @@ export function addSecrets(program: Command): void {
         retired ? `Retired the previous secret of ${name}.${when}` : `${name} has no previous secret.`,
       );
     });
+
+  secrets
+    .command('token')
+    .description("show the token that a handshake brought under revealToken, until the source's secret is set")
+    .argument('<source>', 'a source with revealToken')
+    .addHelpText('after', examples('secrets token notion'))
+    .action(async (name: string, _options, command: Command) => {
+      const inbox = await connect(command);
+      const offer = await inbox.store.secretOffers.latest(sourceNamed(inbox, name).name);
+      if (!offer) {
+        throw new UserError(
+          `no token is kept for ${name}. One is kept for ${formatDuration(OFFER_LIFETIME_MS)}, and only while the source has revealToken and no secret; have the provider send it again`,
+        );
+      }
+      const { token, ip } = offer;
+      const receivedAt = isoTime(offer.receivedAtMs);
+      report(command, { name, token, receivedAt, ip }, () => printable(token));
+      if (wantsJson(command)) return;
+      note(
+        `It came from ${printable(ip)} at ${shortTime(receivedAt)}, and anybody could have sent it. Once the provider has accepted it, ${inbox.runtime.hints.setSecret(name)}`,
+      );
+    });
+}
+
+/** Also after `revealToken` has been taken out of the config. */
+function mayBeOffered({ config }: Inbox, name: string): boolean {
+  const provider = config.sources[name]?.provider;
+  return Boolean(provider?.revealToken || (provider?.handshake && provider.handshake.token));
 }
