@@ -9,7 +9,6 @@ import { MAX_BODY_BYTES, MAX_HEADER_BYTES } from '../model/limits';
 import type { InboundRequest } from '../providers/definition/http';
 import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
-import { receive } from '../providers/receive';
 import { createKeyAccess } from '../providers/schemes/key-access';
 import type { LogEntry } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -17,6 +16,7 @@ import type { Store } from '../store/store';
 import { allowList } from './allow-list';
 import { authenticate } from './authenticate';
 import { probeSecrets } from './probe-secrets';
+import { receiveDiscreetly } from './receive-discreetly';
 import { routeOf, toInboundRequest } from './request';
 
 export type HttpResponse = APIGatewayProxyStructuredResultV2 & { readonly statusCode: number };
@@ -111,7 +111,7 @@ export function createIngest(
     const result = await authenticate(
       runtime.hints.setSecret(source.name),
       source === PROBE_SOURCE ? probe : store.secrets.signing(source),
-      (secrets) => receive(provider, { secrets, nowMs: outsideNow(), request, path, keyAccess }),
+      (secrets) => receiveDiscreetly(provider, { secrets, nowMs: outsideNow(), request, path, keyAccess }),
     );
     if (result.kind !== 'authentic') {
       const cause = { ...about, reason: result.reason, detail: result.detail };

@@ -9,7 +9,7 @@ export interface SourceStatus {
   readonly provider: string;
   readonly url: string;
   readonly secret: SecretState;
-  /** When an event last matched the previous secret, if one of the latest has since the rotation. */
+  /** When an event last matched an earlier secret, if one of the latest has since the last rotation. */
   readonly previousSecretUsedAt: string | null;
   /** Null where the source needs none. */
   readonly apiKey: SecretState | null;
@@ -30,8 +30,8 @@ export async function sourceStatus(inbox: Inbox, source: Source, recent: readonl
   const { store, secretAdmin } = inbox;
   const { name, provider, reconcile, refetch } = source;
   const latest = recent.filter((entry) => entry.source === name).slice(0, RECENT_PER_SOURCE);
-  const { current, previous, changedAtMs = 0 } = await secretAdmin.generations(store.secrets.signingRef(source).id);
-  const sinceRotation = previous === undefined ? [] : latest.filter(({ receivedAtMs }) => receivedAtMs >= changedAtMs);
+  const { current, earlier, changedAtMs = 0 } = await secretAdmin.generations(store.secrets.signingRef(source).id);
+  const sinceRotation = earlier.length === 0 ? [] : latest.filter(({ receivedAtMs }) => receivedAtMs >= changedAtMs);
   const { events } = await store.events.getReadable(sinceRotation.map(({ key }) => key));
   const poll = reconcile?.everyMs === undefined ? undefined : { ...(await store.cursors.status(name)) };
   const lost = poll?.lost && inbox.runtime.clock.now() < poll.lost.noticedAtMs + LOST_SHOWN_MS ? poll.lost : undefined;
@@ -40,7 +40,9 @@ export async function sourceStatus(inbox: Inbox, source: Source, recent: readonl
     provider: provider.preset ?? (provider.module ? 'module' : 'custom'),
     url: source.publicUrl ?? urlOf(inbox, name),
     secret: current === undefined ? 'not-set' : 'set',
-    previousSecretUsedAt: isoTime(events.find(({ secretGeneration }) => secretGeneration === previous)?.receivedAtMs),
+    previousSecretUsedAt: isoTime(
+      events.find(({ secretGeneration = '' }) => earlier.includes(secretGeneration))?.receivedAtMs,
+    ),
     apiKey: reconcile || refetch ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
     lastEventAt: isoTime(latest[0]?.receivedAtMs),
     poll: poll

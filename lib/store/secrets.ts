@@ -3,27 +3,36 @@ import type { Destination, Source } from '../config/resolved';
 import { errorName, UserError } from '../model/errors';
 import { type SecretKind, secretName } from '../model/secret-names';
 import type { Runtime } from '../runtime/runtime';
-import { SecretCache, type SecretReading, type SecretVersion } from './secret-cache';
+import { type ReadSecret, SecretCache, type SecretReading, type SecretVersion } from './secret-cache';
+import { CURRENT, linkFrom, loanIn, MAX_EARLIER, PREVIOUS } from './secret-labels';
 
-/** A secret, and how long its previous version counts after a rotation. */
+/** A secret, and how long a version of it counts after it was replaced. */
 export interface SecretRef {
   readonly id: string;
   readonly overlapMs: number;
 }
 
-export type Stage = 'AWSCURRENT' | 'AWSPREVIOUS';
+export interface StoredVersion extends SecretVersion {
+  readonly createdAtMs: number;
+  readonly labels: readonly string[];
+}
+
+export interface EarlierVersion extends StoredVersion {
+  readonly untilMs: number;
+}
 
 type SigningSource = Pick<Source, 'name' | 'secretArn' | 'rotationOverlapMs'>;
 type KeyedSource = Pick<Source, 'name' | 'apiKeyArn'>;
 
-const DESTINATION_OVERLAP_MS = 86_400_000;
+const DAY_MS = 86_400_000;
 
 /** Reads secrets from Secrets Manager's own stages. */
 export class Secrets {
   private readonly caches = new Map<string, SecretCache>();
+  private readonly overlaps = new Map<string, number>();
 
   constructor(
-    private readonly runtime: Runtime,
+    readonly runtime: Runtime,
     private readonly inbox: string,
   ) {}
 
@@ -37,7 +46,12 @@ export class Secrets {
 
   destinationRef({ name, renamedFrom, target }: Destination): SecretRef {
     const arn = target.kind === 'http' ? target.secretArn : undefined;
-    return this.ref('destination', renamedFrom ?? name, arn, DESTINATION_OVERLAP_MS);
+    return this.ref('destination', renamedFrom ?? name, arn, DAY_MS);
+  }
+
+  /** For the id of a ref from this object. Where owners share a secret, it is the longest of their overlaps. */
+  overlapOf(id: string): number {
+    return this.overlaps.get(id) ?? DAY_MS;
   }
 
   signing(source: SigningSource): SecretCache {
@@ -50,59 +64,92 @@ export class Secrets {
     return key;
   }
 
-  /** The current secret, then the previous one while it overlaps. */
+  /** The current secret, then the earlier ones while they overlap. */
   destination(destination: Destination): Promise<[string, ...string[]]> {
     const { name } = destination;
     return this.required(this.destinationRef(destination), `the secret of ${name}`, this.runtime.hints.setSecret(name));
   }
 
   /** One stage, past the cache. Undefined when it has no value. */
-  async readStage(id: string, stage: Stage): Promise<(SecretVersion & { createdAtMs: number }) | undefined> {
+  async readStage(id: string, stage: string): Promise<StoredVersion | undefined> {
     try {
       const reply = await this.runtime.aws.secrets.send(
         new GetSecretValueCommand({ SecretId: id, VersionStage: stage }),
       );
       const value = (reply.SecretString ?? Buffer.from(reply.SecretBinary ?? []).toString()).trim();
-      return value
-        ? { value, generation: reply.VersionId ?? '', createdAtMs: reply.CreatedDate?.getTime() ?? 0 }
-        : undefined;
+      const { VersionId: generation = '', VersionStages: labels = [], CreatedDate } = reply;
+      return value ? { value, generation, labels, createdAtMs: CreatedDate?.getTime() ?? 0 } : undefined;
     } catch (error) {
       if (errorName(error) === 'ResourceNotFoundException') return undefined;
       throw error;
     }
   }
 
+  /** The versions before this current one that are within their overlap, newest first. It reads no others. */
+  async *earlier(id: string, current: StoredVersion, overlapMs: number): AsyncGenerator<EarlierVersion> {
+    const found = new Set([current.generation]);
+    const followed = new Set<string>();
+    let replacedAtMs = current.createdAtMs;
+    for (let label = PREVIOUS; overlapMs > 0 && found.size <= MAX_EARLIER && !followed.has(label); ) {
+      // A label never expires by itself.
+      const untilMs = replacedAtMs + overlapMs;
+      const version = this.runtime.clock.now() < untilMs && (await this.readStage(id, label));
+      if (!version) return;
+      // A version comes twice after a rotation between two of these reads, or after a tool has moved AWSCURRENT back.
+      if (!found.has(version.generation)) yield { ...version, untilMs };
+      found.add(version.generation);
+      followed.add(label);
+      label = linkFrom(version.generation);
+      replacedAtMs = Math.min(replacedAtMs, version.createdAtMs);
+    }
+  }
+
   private ref(kind: SecretKind, owner: string, arn: string | undefined, overlapMs: number): SecretRef {
-    return { id: arn ?? secretName(this.inbox, kind, owner), overlapMs };
+    const id = arn ?? secretName(this.inbox, kind, owner);
+    this.overlaps.set(id, Math.max(overlapMs, this.overlaps.get(id) ?? 0));
+    return { id, overlapMs };
   }
 
   private async required(ref: SecretRef, what: string, fix: string): Promise<[string, ...string[]]> {
-    const { versions, error } = await this.cache(ref).get();
+    // A call that lacks the one signature which its receiver knows is refused, and that is final.
+    const { versions, error } = await this.cache(ref, true).get();
     const [current, ...others] = versions.map(({ value }) => value);
     if (current !== undefined) return [current, ...others];
     if (error !== undefined) throw new Error(`${what} could not be read`, { cause: error });
     throw new UserError(`${what} is not set; ${fix}`);
   }
 
-  private cache(ref: SecretRef): SecretCache {
-    const key = `${ref.overlapMs} ${ref.id}`;
-    const cache = this.caches.get(key) ?? new SecretCache((known) => this.read(ref, known), this.runtime);
+  private cache(ref: SecretRef, isWholeOrNothing = false): SecretCache {
+    const read: ReadSecret = async (known) => {
+      const reading = await this.read(ref, known);
+      if (isWholeOrNothing && reading.error !== undefined) throw reading.error;
+      return reading;
+    };
+    const key = `${ref.overlapMs} ${isWholeOrNothing} ${ref.id}`;
+    const cache = this.caches.get(key) ?? new SecretCache(read, this.runtime);
     this.caches.set(key, cache);
     return cache;
   }
 
   private async read({ id, overlapMs }: SecretRef, known: readonly SecretVersion[]): Promise<SecretReading> {
-    const current = await this.readStage(id, 'AWSCURRENT');
+    const current = await this.readStage(id, CURRENT);
     if (!current) return { versions: [] };
-    // AWSPREVIOUS never expires by itself.
-    const untilMs = current.createdAtMs + overlapMs;
-    if (overlapMs === 0 || this.runtime.clock.now() >= untilMs) return { versions: [current] };
+    const versions: SecretVersion[] = [current];
     try {
-      const previous = await this.readStage(id, 'AWSPREVIOUS');
-      return { versions: previous ? [current, { ...previous, untilMs }] : [current] };
+      for await (const earlier of this.earlier(id, current, overlapMs)) versions.push(earlier);
+      for (const { label, untilMs } of current.labels.flatMap((notice) => loanIn(notice) ?? [])) {
+        const lent = this.runtime.clock.now() < untilMs && (await this.readStage(id, label));
+        if (lent) versions.push({ ...lent, untilMs });
+      }
+      return { versions: withoutRepeats(versions) };
     } catch (error) {
-      const kept = known[0]?.generation === current.generation ? known.slice(1) : [];
-      return { versions: [current, ...kept], error };
+      const kept = known[0]?.generation === current.generation ? known : [];
+      return { versions: withoutRepeats([...versions, ...kept]), error };
     }
   }
+}
+
+/** Of a value that was set twice, the newer version stays, since it counts for longer. */
+export function withoutRepeats<Version extends SecretVersion>(newestFirst: readonly Version[]): Version[] {
+  return newestFirst.filter(({ value }, index) => newestFirst.findIndex((other) => other.value === value) === index);
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -9,7 +9,12 @@ import { inflateRawSync } from 'node:zlib';
 import { CloudWatchLogsClient, CreateLogStreamCommand, PutLogEventsCommand } from '@aws-sdk/client-cloudwatch-logs';
 import { LambdaClient, ListFunctionsCommand } from '@aws-sdk/client-lambda';
 import { GetObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { DeleteSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import {
+  DeleteSecretCommand,
+  DescribeSecretCommand,
+  PutSecretValueCommand,
+  SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
 import { DeleteTopicCommand, SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
@@ -213,6 +218,38 @@ test("a secret rotates through Secrets Manager's stages, and each event records 
     await postAsStripe(byOld, 'whsec_forged');
     expect(await postAsStripe(byOld, 'whsec_first')).toBe(401);
   });
+});
+
+test('earlier secrets outlast typos and another tool, up to the limit, and stay retired', async () => {
+  const secrets = new SecretsManagerClient({ endpoint: moto.url });
+  const SecretId = 'webhook-inbox/prod/github';
+  const statusWith = async (secret) => {
+    const body = '{"zen":"Keep it logically awesome."}';
+    const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
+    const headers = { 'x-github-event': 'ping', 'x-github-delivery': 'one', 'x-hub-signature-256': signature };
+    return (await fetch(output('Urlgithub'), { method: 'POST', headers, body })).status;
+  };
+  const expectStatuses = (wanted: Record<string, number>) =>
+    eventually(async () => {
+      await statusWith('forged');
+      for (const [secret, status] of Object.entries(wanted))
+        expect([secret, await statusWith(secret)]).toEqual([secret, status]);
+    });
+
+  await secrets.send(new PutSecretValueCommand({ SecretId, SecretString: 'by-a-tool' }));
+  for (const typo of ['typo-1', 'typo-2']) await data('secrets set github', typo);
+  expect((await data('secrets set github', 'right')).earlier).toHaveLength(4);
+  expect(await cli('secrets set github', 'too-many')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('secrets retire github'),
+  });
+  await expectStatuses({ right: 200, 'github-secret': 200, 'by-a-tool': 200, 'typo-1': 200, 'too-many': 401 });
+
+  await data('secrets retire github');
+  const { VersionIdsToStages } = await secrets.send(new DescribeSecretCommand({ SecretId }));
+  expect(Object.values(VersionIdsToStages).flat()).toEqual(['AWSCURRENT']);
+  for (const secret of ['typo-3', 'last']) await data('secrets set github', secret);
+  await expectStatuses({ last: 200, right: 200, 'github-secret': 401, 'by-a-tool': 401, 'typo-2': 401 });
 });
 
 test('reconcile recovers the events that were turned away', async () => {

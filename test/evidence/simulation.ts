@@ -50,7 +50,8 @@ export async function simulationSections(): Promise<Record<string, string>> {
       `${n('forgeries answered 503')} got 503 while a secret could not be read. The rest met a crash and got no reply. ` +
       'None caused a call to DynamoDB, S3 or SQS.',
     P2:
-      `Through ${n('rotations')} rotations, no authentic request got 401. Each of ${n('events stored from a webhook')} ` +
+      `Through ${n('rotations')} rotations, ${n('rotations after a typo')} of them after setting a typo, no request ` +
+      `with a secret that still counted got 401. Each of ${n('events stored from a webhook')} ` +
       `events stored from a webhook named the generation that had signed it, ${n('events under a previous secret')} ` +
       `of them a previous one. Of ${n('expired secrets tried')} requests signed with a secret past its overlap, ` +
       `${n('expired secrets refused')} got 401; another reply is allowed only while the secret cannot be read. ` +

@@ -28,8 +28,8 @@ export class Operator {
     private readonly deployment: Deployment,
   ) {}
 
-  setSecret(source: SourceName): Promise<void> {
-    const value = `whsec_${this.around.world.random.text(9)}`;
+  setSecret(source: SourceName, prefix = 'whsec_'): Promise<void> {
+    const value = `${prefix}${this.around.world.random.text(9)}`;
     return this.insist('secrets set', source, (inbox) => inbox.secretAdmin.set(signingSecretOf(inbox, source), value));
   }
 

@@ -74,18 +74,27 @@ export class Providers {
   }
 
   /** A real event, since an inbox that cannot read its secret may rightly let this one in. */
-  async useExpiredKey(source: SourceName): Promise<void> {
+  async useExpiredKeys(source: SourceName): Promise<void> {
     const keys = this.truth.keys[source];
-    const key = keys.findLast((_, index) => (keys[index + 1]?.setAtMs ?? Infinity) + OVERLAP_MS <= this.world.nowMs);
+    const expired = keys.filter((_, index) => (keys[index + 1]?.setAtMs ?? Infinity) + OVERLAP_MS <= this.world.nowMs);
     const fact = [...this.truth.facts.values()].findLast((fact) => fact.source === source);
-    if (key && fact) await this.post({ ...this.request([fact], key), forgery: EXPIRED_KEY });
+    if (fact) for (const key of expired) await this.post({ ...this.request([fact], key), forgery: EXPIRED_KEY });
   }
 
   private request(facts: readonly Fact[], givenKey?: SigningKey): Request {
     const [{ source, body: only, isGarbled }] = facts as [Fact];
     const key = givenKey ?? this.keyOf(source);
     const body = source === 'feed' && !isGarbled ? `{"events": [${facts.map(({ body }) => body).join(', ')}]}` : only;
-    return { source, body, facts, key, headers: this.headers(source, key.value, body, this.world.nowMs) };
+    const keys = this.truth.keys[source];
+    const endsAtMs = (keys[keys.indexOf(key) + 1]?.setAtMs ?? Infinity) + OVERLAP_MS;
+    return {
+      source,
+      body,
+      facts,
+      key,
+      keyEndsAtMs: endsAtMs,
+      headers: this.headers(source, key.value, body, this.world.nowMs),
+    };
   }
 
   // Not the inbox's own signer, which would share its mistakes.
@@ -101,7 +110,10 @@ export class Providers {
 
   private keyOf(source: SourceName): SigningKey {
     const { nowMs, random } = this.world;
-    const [newest, older] = this.truth.keys[source].toReversed() as [SigningKey, SigningKey?];
+    const [newest, older] = this.truth.keys[source].filter(({ isTypo }) => !isTypo).reverse() as [
+      SigningKey,
+      SigningKey?,
+    ];
     if (!older || nowMs >= newest.adoptedAtMs) return newest;
     return nowMs < newest.setAtMs + KEY_HANDOVER_MS ? older : random.pick([older, newest]);
   }

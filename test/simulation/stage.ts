@@ -12,7 +12,7 @@ import { type Listed, Operator } from './operator';
 import type { Surroundings } from './process';
 import { Providers } from './providers';
 import { DAY, HOUR, MINUTE, SECOND } from './scheduler';
-import { type Fact, Truth } from './truth';
+import { type Fact, Truth, TYPO_PREFIX } from './truth';
 import { type Contract, Violation, type World } from './world';
 
 /** Longer than the default retries, which the update of an object that nobody subscribes to may use up. */
@@ -149,8 +149,12 @@ export class Stage {
     const source = SOURCES.find((name) => SecretId.endsWith(`simulated/${name}`));
     const keys = source && this.truth.keys[source];
     if (!keys || keys.at(-1)?.value === SecretString) return;
-    const adoptedAtMs = nowMs + random.between(15 * SECOND, OVERLAP_MS - 30 * SECOND);
-    keys.push({ value: SecretString, generation: ClientRequestToken, setAtMs: nowMs, adoptedAtMs });
+    // The overlap of the key in use began with the first typo after it.
+    const replacedAtMs = keys[keys.findLastIndex(({ isTypo }) => !isTypo) + 1]?.setAtMs ?? nowMs;
+    const latestMs = replacedAtMs + OVERLAP_MS - 30 * SECOND;
+    const adoptedAtMs = nowMs + random.between(15 * SECOND, Math.max(15 * SECOND, latestMs - nowMs));
+    const isTypo = SecretString.startsWith(TYPO_PREFIX);
+    keys.push({ value: SecretString, generation: ClientRequestToken, setAtMs: nowMs, adoptedAtMs, isTypo });
   }
 
   private describe({ operation, input }: Call): string {

@@ -1,9 +1,9 @@
-import { RETRY_MS, type Settings } from './config';
+import { OVERLAP_MS, RETRY_MS, type Settings } from './config';
 import type { CallFault } from './faults';
 import { DAY, MINUTE, SECOND } from './scheduler';
 import { LONG_RETENTION } from './single-event';
 import { type Outcome, Stage } from './stage';
-import { DIFFERENCES, type Fact } from './truth';
+import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
 import { World } from './world';
 
 const SHORT_RETENTION: Settings = { retentionMs: 10 * MINUTE };
@@ -37,6 +37,19 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     await world.sleep(Number(RETRY_MS[0]) + MINUTE + 5 * SECOND);
     const { lastAttempt } = checker.effects.tally(fact, 'ledger');
     world.require(lastAttempt === 2, 'P3', `the retry of ${fact.id} did not come with the first sweep after its wait`);
+  }),
+
+  'typo-then-secret': story(LONG_RETENTION, async ({ world, history, providers, operator, truth }) => {
+    await operator.setSecret('feed', TYPO_PREFIX);
+    await world.sleep(MINUTE);
+    strikeOnce(world, { 'operator UpdateSecretVersionStage': 'crash after the call' });
+    await operator.setSecret('feed');
+    providers.deliver([history.use('usage.added')]);
+    await world.sleep(10 * SECOND);
+    world.require(world.counts['events under a secret before the previous'] === 1, 'P2', 'the first secret was lost');
+    // The first secret has now ended, though the typo has not.
+    await world.sleep(Number(truth.keys.feed[1]?.setAtMs) + OVERLAP_MS - world.nowMs);
+    await providers.useExpiredKeys('feed');
   }),
 
   'listed-late': story({ ...LONG_RETENTION, polls: true }, async ({ history }) => {

@@ -3,7 +3,7 @@ import { drawRates } from './faults';
 import type { Traits } from './history';
 import { DAY, MINUTE, SECOND } from './scheduler';
 import { type Outcome, Stage } from './stage';
-import { DIFFERENCES, type Fact } from './truth';
+import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
 import { World } from './world';
 
 const MAX_BAD_TIMINGS = 8;
@@ -151,10 +151,17 @@ async function replayCopy(stage: Stage): Promise<void> {
   if (copies.length > 0) await stage.operator.replay(stage.listed(stage.world.random.pick(copies).fact));
 }
 
-async function rotate({ world, operator, truth }: Stage): Promise<void> {
+async function rotate({ world, operator, truth, providers, history }: Stage): Promise<void> {
   const source = world.random.pick(SOURCES);
   world.count('rotations');
+  const typos = world.random.pick([0, 0, 1, 1, 3]);
+  if (typos > 0) world.count('rotations after a typo');
+  for (let typo = 0; typo < typos; typo++) {
+    await operator.setSecret(source, TYPO_PREFIX);
+    await world.sleep(world.random.between(0, 15 * SECOND));
+  }
   await operator.setSecret(source);
+  if (source === 'feed') providers.announce([history.use('usage.added')]);
   await world.sleep((truth.keys[source].at(-1)?.adoptedAtMs ?? 0) + 30 * SECOND - world.nowMs);
   if (world.random.chance(0.3)) await operator.retireSecret(source);
 }
@@ -178,7 +185,7 @@ async function recover(stage: Stage): Promise<void> {
     const [left] = checker.revivable();
     world.require(!left, 'P3', `a redrive left ${left?.id} dead`);
   }
-  for (const source of SOURCES) await providers.useExpiredKey(source);
+  for (const source of SOURCES) await providers.useExpiredKeys(source);
   if (world.random.chance(0.5)) await replayCopy(stage);
   // These bring back what was discarded, and what was skipped in favour of it.
   await operator.replay({ status: 'discarded' });

@@ -41,6 +41,8 @@ export interface SigningKey {
   readonly setAtMs: number;
   /** From when the provider signs with no older key. */
   readonly adoptedAtMs: number;
+  /** The provider never signs with it. */
+  readonly isTypo: boolean;
 }
 
 export interface Request {
@@ -49,11 +51,14 @@ export interface Request {
   readonly body: string;
   readonly facts: readonly Fact[];
   readonly key?: SigningKey;
+  /** Faults can keep an operator from mending a typo until the overlap of the key in use has ended. */
+  readonly keyEndsAtMs?: number;
   /** What is wrong with it, if it must be refused. */
   readonly forgery?: string;
 }
 
 export const EXPIRED_KEY = 'a secret whose overlap has ended';
+export const TYPO_PREFIX = 'whsec_typo.';
 
 /** What the providers and the operator know. Nothing in it comes from the inbox. */
 export class Truth {

@@ -4,6 +4,8 @@ import { UserError } from '../../model/errors';
 import { printable } from '../../model/printable';
 import { type Inbox, isoTime, sourceNamed } from '../../operations/inbox';
 import { secretNamed, setSecret } from '../../operations/secrets';
+import { TooManySecrets } from '../../store/secret-admin';
+import { MAX_EARLIER } from '../../store/secret-labels';
 import { OFFER_LIFETIME_MS } from '../../store/secret-offers';
 import { askSecret } from '../ask';
 import { connect } from '../connect';
@@ -34,28 +36,44 @@ export function addSecrets(program: Command): void {
         );
       const inbox = await connect(command);
       const secret = secretNamed(inbox, name, api);
-      const result = await setSecret(inbox, secret, await askSecret(secret.description));
+      const pasted = await askSecret(secret.description);
+      const result = await setSecret(inbox, secret, pasted).catch((error: unknown) => {
+        throw error instanceof TooManySecrets ? explainLimit(inbox, name, error) : error;
+      });
       if (!api && mayBeOffered(inbox, name)) await inbox.store.secretOffers.forget(name);
-      const overlap = ` The previous one still counts for ${formatDuration(secret.overlapMs)}, or until: ${inbox.runtime.hints.command(`secrets retire ${name}`)}`;
-      const sentences = {
+      const earlier = (await inbox.secretAdmin.countingBeside(secret, pasted)).map((version) => ({
+        generation: version.generation,
+        setAt: isoTime(version.createdAtMs),
+        until: isoTime(version.untilMs),
+      }));
+      const headline = {
         set: `Set ${secret.description}.`,
-        rotated: `Rotated ${secret.description}.${secret.overlapMs > 0 ? overlap : ''}`,
+        rotated: `Rotated ${secret.description}.`,
         unchanged: `That is ${secret.description} already; nothing was changed.`,
-      };
-      report(command, { name, result }, () => sentences[result]);
+      }[result];
+      report(command, { name, result, earlier }, () => {
+        if (earlier.length === 0) return result === 'rotated' ? `${headline} No earlier one counts.` : headline;
+        return [
+          headline,
+          ...earlier.map(
+            ({ setAt, until }) => `The one set at ${shortTime(setAt)} still counts until ${shortTime(until)}.`,
+          ),
+          `To end ${earlier.length === 1 ? 'it' : 'them'} sooner, run: ${retireCommand(inbox, name)}`,
+        ].join('\n');
+      });
     });
 
   secrets
     .command('retire')
-    .description('stop accepting the previous secret, before its overlap ends')
+    .description('stop accepting every earlier secret, before its overlap ends')
     .argument('<name>', 'a source or an HTTP destination')
     .addHelpText('after', examples('secrets retire stripe'))
     .action(async (name: string, _options, command: Command) => {
       const inbox = await connect(command);
       const retired = await inbox.secretAdmin.retire(secretNamed(inbox, name).id);
-      const when = inbox.endpoints ? '' : ' Running functions drop it within a minute.';
+      const when = inbox.endpoints ? '' : ' Running functions drop them within a minute.';
       report(command, { name, retired }, () =>
-        retired ? `Retired the previous secret of ${name}.${when}` : `${name} has no previous secret.`,
+        retired ? `Retired the earlier secrets of ${name}.${when}` : `${name} has no earlier secret.`,
       );
     });
 
@@ -82,8 +100,19 @@ export function addSecrets(program: Command): void {
     });
 }
 
+function retireCommand({ runtime }: Inbox, name: string): string {
+  return runtime.hints.command(`secrets retire ${name}`);
+}
+
+function explainLimit(inbox: Inbox, name: string, { untilMs }: TooManySecrets): UserError {
+  return new UserError(
+    `nothing was changed; ${MAX_EARLIER} earlier secrets of ${name} still count, which is the limit, and any of them may be in use. ` +
+      `Wait until the oldest ends at ${shortTime(isoTime(untilMs))}, or end them all with: ${retireCommand(inbox, name)}`,
+  );
+}
+
 /** Also after `revealToken` has been taken out of the config. */
 function mayBeOffered({ config }: Inbox, name: string): boolean {
-  const provider = config.sources[name]?.provider;
-  return Boolean(provider?.revealToken || (provider?.handshake && provider.handshake.token));
+  const { revealToken, handshake } = config.sources[name]?.provider ?? {};
+  return revealToken || (typeof handshake === 'object' && handshake.token !== undefined);
 }

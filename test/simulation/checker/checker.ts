@@ -9,7 +9,7 @@ import type { Call } from '../aws/wire';
 import { isKept, type Settings, subscribersOf } from '../config';
 import type { Process } from '../process';
 import { DAY, SECOND } from '../scheduler';
-import { EXPIRED_KEY, type Fact, type Request, type Truth } from '../truth';
+import { EXPIRED_KEY, type Fact, type Request, type SigningKey, type Truth } from '../truth';
 import type { World } from '../world';
 import { Bucket } from './bucket';
 import { Effects } from './effects';
@@ -57,7 +57,7 @@ export class Checker {
     this.world.require(!isForged || service === 'secrets', 'P1', `a request with ${forgery} caused a ${operation}`);
   }
 
-  answered({ forgery, facts }: Request, status: number, process: Process): void {
+  answered({ forgery, facts, keyEndsAtMs = Infinity }: Request, status: number, process: Process): void {
     const { world } = this;
     if (forgery === EXPIRED_KEY) {
       // A process that cannot read the secret has not heard of the rotation.
@@ -68,7 +68,7 @@ export class Checker {
     } else if (forgery) {
       world.count(`forgeries answered ${status}`);
       world.require(status === 401 || status === 503, 'P1', `a request with ${forgery} got ${status}`);
-    } else {
+    } else if (world.nowMs < keyEndsAtMs) {
       const contract = this.truth.keys[(facts[0] as Fact).source].length > 1 ? 'P2' : 'P1';
       world.require(status === 200 || status === 503, contract, `an authentic request got ${status}`);
     }
@@ -225,7 +225,9 @@ export class Checker {
     }
     const request = caller.job as Request;
     world.count('events stored from a webhook');
-    if (request.key !== this.truth.keys[fact.source].at(-1)) world.count('events under a previous secret');
+    const newerKeys = this.truth.keys[fact.source].toReversed().indexOf(request.key as SigningKey);
+    if (newerKeys > 0) world.count('events under a previous secret');
+    if (newerKeys > 1) world.count('events under a secret before the previous');
     world.require(
       event.secretGeneration === request.key?.generation,
       'P2',
