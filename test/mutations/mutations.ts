@@ -133,8 +133,8 @@ export const MUTATIONS: readonly Mutation[] = [
   {
     name: 'previous-secret-for-ever',
     mistake: 'Accept the previous secret for ever',
-    repair: "End the overlap at the current version's age.",
-    edits: [{ file: 'lib/store/secrets.ts', replace: 'current.createdAtMs + overlapMs;', by: 'Infinity;' }],
+    repair: "End each overlap by the age of the version that came next.",
+    edits: [{ file: 'lib/store/secrets.ts', replace: 'replacedAtMs + overlapMs;', by: 'Infinity;' }],
     breaks: 'P2',
     test: {
       file: 'test/ingest/secrets.test.ts',
