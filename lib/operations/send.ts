@@ -9,6 +9,7 @@ import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { schemeOf } from '../providers/schemes';
 import { generateSecret, signRequest } from '../providers/tools/sign';
+import { takersOf } from '../reconcile/takers';
 import { type Inbox, sourceNamed, urlOf } from './inbox';
 
 export interface SendRequest {
@@ -31,30 +32,57 @@ export interface Sent {
   readonly madeSecret: boolean;
 }
 
+export interface SendPreview {
+  readonly inbox: string;
+  readonly url: string;
+  readonly events: readonly {
+    readonly type: string;
+    /** The inbox has it already, so nothing runs. */
+    readonly isDuplicate: boolean;
+    /** Those that would run: a paused one, once it is resumed. */
+    readonly destinations: readonly { readonly name: string; readonly paused: boolean }[];
+  }[];
+  readonly warnings: readonly string[];
+}
+
 const TIMEOUT_MS = 30_000;
 
 /** Signs an event as its provider would, and sends it through the inbox's URL. */
 export async function sendEvent(inbox: Inbox, request: SendRequest, modules: Modules): Promise<Sent> {
-  const source = sourceNamed(inbox, request.source);
-  const problem = sourcePrefixProblem(source, request.type ?? '');
-  if (problem) throw new UserError(problem);
-  const provider = await loadProvider(source.provider, modules);
-  return withSigningKey(inbox, source, provider, request.privateKey, async (secret, madeSecret) => {
-    const { type, body, headers } = request;
-    const { clock } = inbox.runtime;
-    const url = source.publicUrl ?? urlOf({ baseUrl: inbox.resources.publicBaseUrl ?? inbox.baseUrl }, source.name);
-    const signed = await signRequest(provider, {
-      secret,
-      url,
-      nowMs: (clock.outsideNow ?? clock.now)(),
-      type,
-      body,
-      headers,
-    });
+  const { source, provider, key } = await prepare(inbox, request, modules);
+  const send = async (signingKey: string, madeSecret: boolean): Promise<Sent> => {
+    const signed = await signFor(inbox, source, provider, request, signingKey);
     const read = await readEvents(provider, signed);
     const events = read.map(({ id, type }) => ({ id, type }));
-    return { ...(await post(inbox, source.name, signed)), events, warnings: warningsAbout(read[0], type), madeSecret };
+    const warnings = warningsAbout(read[0], request.type);
+    return { ...(await post(inbox, source.name, signed)), events, warnings, madeSecret };
+  };
+  return key === undefined ? withThrowawayKey(inbox, source, provider, send) : send(key, false);
+}
+
+/** What `sendEvent` would bring about. It sends nothing, and sets no secret. */
+export async function previewSend(inbox: Inbox, request: SendRequest, modules: Modules): Promise<SendPreview> {
+  const { store, config, runtime } = inbox;
+  const { source, provider, key = generateSecret(provider).signingKey } = await prepare(inbox, request, modules);
+  const url = addressOf(inbox, source.name);
+  const read = await readEvents(provider, await signFor(inbox, source, provider, request, key));
+  const [missing, { paused }] = await Promise.all([store.arrivals.missing(source.name, read), store.control.pauses()]);
+  const events = read.map((event) => {
+    const isDuplicate = !missing.includes(event);
+    const takers = isDuplicate ? [] : takersOf(config, source, event, runtime.clock.now());
+    return {
+      type: event.type,
+      isDuplicate,
+      destinations: takers.map((name) => ({ name, paused: paused.includes(name) })),
+    };
   });
+  return { inbox: inbox.resources.name, url, events, warnings: warningsAbout(read[0], request.type) };
+}
+
+/** Whether what is sent stays on this machine. */
+export function staysLocal(inbox: Inbox): boolean {
+  const { hostname } = new URL(addressOf(inbox, ''));
+  return inbox.endpoints !== undefined && /^(localhost|127(\.\d+){3}|\[::1])$/.test(hostname);
 }
 
 /** Posts to the inbox's own address, whichever public one the request was signed for. */
@@ -63,9 +91,10 @@ export async function post(
   source: string,
   { method, url, headers, body }: InboundRequest,
 ): Promise<{ status: number; reply: string }> {
-  const address = urlOf(inbox, source) + new URL(url).search;
+  // The query is kept out of the error, since it may be where the provider carries the secret.
+  const address = addressOf(inbox, source);
   try {
-    const response = await inbox.runtime.fetch(address, {
+    const response = await inbox.runtime.fetch(address + new URL(url).search, {
       method,
       headers,
       body,
@@ -78,6 +107,16 @@ export async function post(
   }
 }
 
+/** A URL that fetch refuses would be quoted in its error, with its credentials. */
+function addressOf(inbox: Inbox, source: string): string {
+  const base = URL.canParse(inbox.baseUrl) ? new URL(inbox.baseUrl) : undefined;
+  if (base && /^https?:$/.test(base.protocol) && !(base.username || base.password || base.search || base.hash))
+    return urlOf({ baseUrl: base.href }, source);
+  throw new UserError(
+    '--url must be what precedes /webhooks, as https://hooks.example.com, with no credentials or query',
+  );
+}
+
 function warningsAbout(event: IncomingEvent | undefined, wantedType: string | undefined): string[] {
   if (event?.missing.includes('payload')) {
     return ['the body is neither JSON nor a form in UTF-8, so it was sent as bytes, with no payload; check the file'];
@@ -88,26 +127,53 @@ function warningsAbout(event: IncomingEvent | undefined, wantedType: string | un
   ].filter((warning): warning is string => Boolean(warning));
 }
 
-async function withSigningKey(
-  { store, secretAdmin, endpoints, runtime }: Inbox,
+async function prepare(
+  inbox: Inbox,
+  request: SendRequest,
+  modules: Modules,
+): Promise<{ source: Source; provider: Provider; key?: string }> {
+  const source = sourceNamed(inbox, request.source);
+  const problem = sourcePrefixProblem(source, request.type ?? '');
+  if (problem) throw new UserError(problem);
+  const provider = await loadProvider(source.provider, modules);
+  return { source, provider, key: request.privateKey ?? (await storedKey(inbox, source, provider)) };
+}
+
+function signFor(
+  { runtime: { clock }, resources, baseUrl }: Inbox,
   source: Source,
   provider: Provider,
-  privateKey: string | undefined,
+  { type, body, headers }: SendRequest,
+  secret: string,
+): Promise<InboundRequest> {
+  const url = source.publicUrl ?? urlOf({ baseUrl: resources.publicBaseUrl ?? baseUrl }, source.name);
+  return signRequest(provider, { secret, url, nowMs: (clock.outsideNow ?? clock.now)(), type, body, headers });
+}
+
+/** Undefined where a local inbox has none to sign with. Only that is ever given a key that nobody asked for. */
+async function storedKey(
+  { store, endpoints, runtime }: Inbox,
+  source: Source,
+  provider: Provider,
+): Promise<string | undefined> {
+  const current = await store.secrets.readStage(store.secrets.signingRef(source).id, 'AWSCURRENT');
+  if (current && !schemeOf(provider).secret.isPublic) return current.value;
+  if (endpoints) return undefined;
+  throw new UserError(
+    current
+      ? `only ${source.name}'s provider has its private key; pass yours with --key, or send to a local inbox`
+      : `the secret of ${source.name} is not set; ${runtime.hints.setSecret(source.name)}`,
+  );
+}
+
+async function withThrowawayKey(
+  { store, secretAdmin }: Inbox,
+  source: Source,
+  provider: Provider,
   send: (signingKey: string, madeSecret: boolean) => Promise<Sent>,
 ): Promise<Sent> {
-  if (privateKey !== undefined) return send(privateKey, false);
   const { id } = store.secrets.signingRef(source);
   const current = await store.secrets.readStage(id, 'AWSCURRENT');
-  const needsPair = schemeOf(provider).secret.isPublic;
-  if (current && !needsPair) return send(current.value, false);
-
-  // Only a local inbox is ever given a key that nobody asked for.
-  if (!endpoints && current)
-    throw new UserError(
-      `only ${source.name}'s provider has its private key; pass yours with --key, or send to a local inbox`,
-    );
-  if (!endpoints)
-    throw new UserError(`the secret of ${source.name} is not set; ${runtime.hints.setSecret(source.name)}`);
   const { secret, signingKey } = generateSecret(provider);
   await secretAdmin.set(id, secret);
   try {

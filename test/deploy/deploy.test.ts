@@ -196,7 +196,7 @@ test("a queue's consumer follows the envelope's pointer to the exact bytes", asy
 });
 
 test('send goes through the delay queue of a source that has one', async () => {
-  const { events } = await data('send github issues.opened');
+  const { events } = await data('send github issues.opened --yes');
   await reachesHandler(events[0].id);
 });
 

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { printable } from '../../model/printable';
 import { sourceNamed } from '../../operations/inbox';
-import { sendEvent } from '../../operations/send';
+import { previewSend, type SendPreview, sendEvent, staysLocal } from '../../operations/send';
+import { confirm, withConsent } from '../ask';
 import { connectAt } from '../connect';
 import { examples, header, readInput } from '../options';
-import { note, report } from '../output';
+import { counted, note, report } from '../output';
 import { providerModules } from '../provider-modules';
 
 interface SendOptions {
@@ -12,12 +13,13 @@ interface SendOptions {
   readonly header?: Record<string, string>;
   readonly key?: string;
   readonly url?: string;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
 }
 
 export function addSend(program: Command): void {
-  program
-    .command('send')
-    .description('send an event, signed as its provider would; its destinations really run')
+  withConsent(program.command('send'))
+    .description('send an event, signed as its provider would; its destinations really run, so it asks unless --local')
     .argument('<source>')
     .argument('[type]', "the event's type (default: that of the provider's sample)")
     .option('--file <file>', 'the body, sent byte for byte; - reads standard input (default: a sample)')
@@ -26,21 +28,46 @@ export function addSend(program: Command): void {
     .option('--url <url>', "what precedes /webhooks/{source} (default: the inbox's own address)")
     .addHelpText(
       'after',
-      examples('send stripe invoice.paid --local', 'send github issues.opened --file issue.json --local'),
+      examples(
+        'send stripe invoice.paid --local',
+        'send github issues.opened --file issue.json --local',
+        'send stripe invoice.paid --dry-run',
+      ),
     )
     .action(async (source: string, type: string | undefined, options: SendOptions, command: Command) => {
       const body = options.file === undefined ? undefined : await readInput(options.file);
       const privateKey = options.key === undefined ? undefined : String(await readInput(options.key));
       const inbox = await connectAt(command, options.url);
       const request = { source, type, body, headers: options.header, privateKey };
-      const { status, events, madeSecret, warnings } = await sendEvent(
-        inbox,
-        request,
-        providerModules(sourceNamed(inbox, source)),
-      );
+      const modules = providerModules(sourceNamed(inbox, source));
+      const isLocal = inbox.endpoints !== undefined;
 
+      if (options.dryRun) {
+        const { warnings, ...preview } = await previewSend(inbox, request, modules);
+        warnOf(warnings);
+        return report(
+          command,
+          { source, dryRun: true, ...preview },
+          () => `Would send ${describe(source, preview, isLocal)}.`,
+        );
+      }
+      const asks = !options.yes && !staysLocal(inbox);
+      if (asks) {
+        const { warnings, ...preview } = await previewSend(inbox, request, modules);
+        warnOf(warnings);
+        const instead = `To keep it on this machine, pass --local${options.url === undefined ? '' : ' without --url'}.`;
+        const question = `This sends ${describe(source, preview, isLocal)}. ${instead} Send it?`;
+        await confirm(
+          command,
+          question,
+          options.file === '-' ? '--file -' : options.key === '-' ? '--key -' : undefined,
+        );
+      }
+
+      // Signed only now, since a signature's time runs out while a question waits.
+      const { status, events, madeSecret, warnings } = await sendEvent(inbox, request, modules);
       if (madeSecret) note(`${source} had no secret, so it was given a throwaway one.`);
-      for (const warning of warnings) note(`warning: ${printable(warning)}`);
+      if (!asks) warnOf(warnings);
       report(command, { source, status, events }, () =>
         events.map((event) => printable(`${status} ${source} ${event.type} ${event.id}`)).join('\n'),
       );
@@ -48,4 +75,23 @@ export function addSend(program: Command): void {
       note(`error: the inbox answered ${status}; for the cause, run: ${inbox.runtime.hints.command('refusals')}`);
       process.exitCode = 1;
     });
+}
+
+function warnOf(warnings: readonly string[]): void {
+  for (const warning of warnings) note(`warning: ${printable(warning)}`);
+}
+
+function describe(source: string, { inbox, url, events }: Omit<SendPreview, 'warnings'>, isLocal: boolean): string {
+  const types = [...new Set(events.map(({ type }) => type))].join(', ');
+  const what = events.length === 1 ? `a signed ${source} event` : counted(events.length, `signed ${source} event`);
+  const where = isLocal ? `the local inbox, at ${url}` : `the deployed inbox ${inbox}, at ${url}`;
+  return printable(`${what} (${types}) to ${where}. ${whatRuns(events)}`);
+}
+
+function whatRuns(events: SendPreview['events']): string {
+  const names = events.flatMap(({ destinations }) =>
+    destinations.map(({ name, paused }) => (paused ? `${name} (once it is resumed)` : name)),
+  );
+  if (names.length > 0) return `These destinations would really run: ${[...new Set(names)].join(', ')}`;
+  return `No destination would run${events.some(({ isDuplicate }) => isDuplicate) ? ', since the inbox has it already' : ''}`;
 }
