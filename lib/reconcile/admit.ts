@@ -7,12 +7,18 @@ import { OUT_OF_TIME } from './poll-state';
 
 const CONCURRENCY = 10;
 
-/** Stores the listed events that the inbox lacks, and says how many were new. A dry run only counts them. */
-export type Admit = (listed: readonly IncomingEvent[]) => Promise<{ readonly added: number; readonly halt?: Halt }>;
+/** Stores the listed events that the inbox lacks, and says which were new. A dry run only names them. */
+export type Admit = (
+  listed: readonly IncomingEvent[],
+) => Promise<{ readonly added: readonly IncomingEvent[]; readonly halt?: Halt }>;
 
 export function createAdmit(job: PollJob): Admit {
   // A page that is read again after a failure must not be counted again.
   const counted = new Set<string>();
+  const isUncounted = ({ id, marks }: IncomingEvent): boolean => {
+    const before = counted.size;
+    return counted.add(JSON.stringify([id, marks])).size > before;
+  };
   return async (listed) => {
     let missing: IncomingEvent[];
     try {
@@ -22,12 +28,10 @@ export function createAdmit(job: PollJob): Admit {
         listed.filter((event) => keeps(job.source, event)),
       );
     } catch (error) {
-      return { added: 0, halt: { kind: 'failed', error } };
+      return { added: [], halt: { kind: 'failed', error } };
     }
     if (job.track !== 'dry-run') return storeAll(job, missing);
-    const before = counted.size;
-    for (const { id, marks } of missing) counted.add(JSON.stringify([id, marks]));
-    return { added: counted.size - before };
+    return { added: missing.filter(isUncounted) };
   };
 }
 
@@ -39,14 +43,14 @@ async function storeAll({ setup, source, intake, stopAtMs }: PollJob, events: In
     byObject.set(key, [...(byObject.get(key) ?? []), event]);
   }
 
-  let added = 0;
+  const added: IncomingEvent[] = [];
   let halt: Halt | undefined;
   const storeInOrder = async (sequence: readonly IncomingEvent[]): Promise<void> => {
     for (const event of sequence) {
       if (setup.runtime.clock.now() >= stopAtMs) halt ??= OUT_OF_TIME;
       if (halt) return;
       try {
-        if ((await intake.accept(source, event, { origin: 'reconcile' })) === 'accepted') added++;
+        if ((await intake.accept(source, event, { origin: 'reconcile' })) === 'accepted') added.push(event);
       } catch (error) {
         halt ??= { kind: 'failed', error };
       }

@@ -16,6 +16,8 @@ export interface PollJob {
   readonly source: ReconcilerSource;
   readonly poller: Poller;
   readonly track: Track;
+  /** Set where an operator reaches back, and wants the early events counted. */
+  readonly history?: { readonly sinceMs: number; readonly earlyBeforeMs: number };
   /** Claimed already. */
   readonly bookmark: Bookmark<Cursor>;
   /** An operator waits for this poll, and calls again while it is unfinished. */

@@ -3,6 +3,7 @@ import { describeError } from '../model/errors';
 import { retryWaitMs } from '../providers/api/client';
 import { hash } from '../store/keys';
 import { createAdmit } from './admit';
+import { NONE_EARLY } from './early-count';
 import type { PollJob } from './poll-job';
 import { noteLoss, save } from './poll-job';
 import type { Halt, PollState } from './poll-state';
@@ -18,9 +19,10 @@ const ASKED_LOSS_SLACK_MS = 60_000;
 export async function runPoll(job: PollJob, cursor: Cursor): Promise<PollReport> {
   const { clock } = job.setup.runtime;
   const admit = createAdmit(job);
+  const counts = { listed: 0, recovered: 0, early: job.history && NONE_EARLY };
   let state = planned(job, {
     cursor: { ...cursor, interruptedAtMs: undefined, ranAtMs: clock.now() },
-    ...{ listed: 0, recovered: 0, gains: 0 },
+    ...{ ...counts, atPosition: counts, gains: 0 },
     // An operator's last report must name all that their poll lost, over however many calls.
     lost: job.track === 'live' ? undefined : cursor.lost,
   });
@@ -59,7 +61,9 @@ function planned(job: PollJob, state: PollState): PollState {
 /** With `willBeCalledAgain`, an operator goes on with this very walk, which then needs no second one after it. */
 async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgain: boolean): Promise<PollReport> {
   const { name } = job.source;
-  if (halt.kind === 'overtaken') return reportOf(name, 'busy', state);
+  // A dry run stores nothing, so the next call would count the events of a half-read page again.
+  const soFar = job.track === 'dry-run' ? { ...state, ...state.atPosition } : state;
+  if (halt.kind === 'overtaken') return reportOf(name, 'busy', soFar);
   const nowMs = job.setup.runtime.clock.now();
   const error = describeError(halt.error);
   // Without a gain, "unfinished" would have the caller ask again for ever.
@@ -72,8 +76,8 @@ async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgai
     : { walk: isPassing && walk?.position !== undefined ? walk : undefined, error: { atMs: nowMs, message: error } };
 
   const saved = await save(job, withCursor(state, change), 'release');
-  if (saved.halt?.kind === 'overtaken') return reportOf(name, 'busy', state);
+  if (saved.halt?.kind === 'overtaken') return reportOf(name, 'busy', soFar);
   return isUnfinished && !saved.halt
-    ? reportOf(name, 'unfinished', state)
+    ? reportOf(name, 'unfinished', soFar)
     : { ...reportOf(name, 'failed', state), error };
 }

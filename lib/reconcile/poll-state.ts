@@ -1,4 +1,5 @@
 import type { Cursor, LostRange } from '../model/cursor';
+import type { EarlyCount } from './early-count';
 import type { PollReport } from './task';
 import { spanning } from './window';
 
@@ -7,11 +8,17 @@ export type Halt =
   /** Another poll has saved first, and carries on. */
   { readonly kind: 'overtaken' } | { readonly kind: 'out-of-time' | 'failed'; readonly error: unknown };
 
-/** How far one invocation has come with a source's cursor. */
-export interface PollState {
-  readonly cursor: Cursor;
+export interface Counts {
   readonly listed: number;
   readonly recovered: number;
+  readonly early?: EarlyCount;
+}
+
+/** How far one invocation has come with a source's cursor. */
+export interface PollState extends Counts {
+  readonly cursor: Cursor;
+  /** The counts when the walk's position was last saved. The next invocation lists again what came after it. */
+  readonly atPosition: Counts;
   /** Counts the steps that a later poll need not repeat. */
   readonly gains: number;
   readonly lost?: LostRange;
@@ -37,9 +44,9 @@ export function withLoss(state: PollState, range: LostRange, nowMs: number): Pol
 export function reportOf(
   source: string,
   status: PollReport['status'],
-  { listed, recovered, lost }: Pick<PollState, 'listed' | 'recovered' | 'lost'> = { listed: 0, recovered: 0 },
+  { listed, recovered, early, lost }: Counts & Pick<PollState, 'lost'> = { listed: 0, recovered: 0 },
 ): PollReport {
-  return { source, status, listed, recovered, ...(lost && { lost: isoRange(lost) }) };
+  return { source, status, listed, recovered, ...(early && { early }), ...(lost && { lost: isoRange(lost) }) };
 }
 
 export function isoRange({ fromMs, untilMs }: LostRange): { from: string; until: string } {

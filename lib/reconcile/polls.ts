@@ -9,7 +9,8 @@ import type { Poller } from '../providers/api/poller';
 import { presetApiOf } from '../providers/api-of';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
 import type { Store } from '../store/store';
-import { POLL_CLAIM_MS } from './poll-job';
+import { createFirstWebhookWatch } from './first-webhook';
+import { POLL_CLAIM_MS, type PollJob } from './poll-job';
 import { runPoll } from './poll-run';
 import { reportOf } from './poll-state';
 import type { PollReport, ReconcilerResult, ReconcilerTask } from './task';
@@ -33,6 +34,7 @@ export function createPolls(
   const { clock, log } = runtime;
   const intake = createIntake(setup, store);
   const doubts = createDoubtSettler(setup, store, intake);
+  const watchFirstWebhook = createFirstWebhookWatch({ store, runtime, config });
 
   /** Undefined when it is not the source's turn. */
   async function poll(source: ReconcilerSource, stopAtMs: number, request?: Request): Promise<PollReport | undefined> {
@@ -59,6 +61,7 @@ export function createPolls(
       source,
       poller,
       track,
+      history: historyOf(request),
       bookmark,
       isAsked: request !== undefined,
       lagMs,
@@ -86,6 +89,12 @@ export function createPolls(
 
   function logDoubtsFailure(error: unknown): void {
     log({ level: 'error', message: 'refetch-failed', detail: describeError(error) });
+  }
+
+  function noteFirstWebhook(source: string): Promise<void> {
+    return watchFirstWebhook(source).catch((error: unknown) =>
+      log({ level: 'warn', message: 'first-webhook-not-noted', source, detail: describeError(error) }),
+    );
   }
 
   async function reported(
@@ -126,6 +135,7 @@ export function createPolls(
     const [reports] = await Promise.all([
       Promise.all(scheduled.map((source) => reported(source.name, poll(source, stopAtMs)))),
       doubts.settleDue(stopAtMs).catch(logDoubtsFailure),
+      ...scheduled.map(({ name }) => noteFirstWebhook(name)),
     ]);
     return { polls: reports.flat() };
   };
@@ -142,6 +152,11 @@ function trackOf(request: Request | undefined): Track {
   return request?.dryRun ? 'dry-run' : request?.sinceMs === undefined ? 'live' : 'history';
 }
 
+function historyOf(request: Request | undefined): PollJob['history'] {
+  const { sinceMs, earlyBeforeMs } = request ?? {};
+  return sinceMs === undefined || earlyBeforeMs === undefined ? undefined : { sinceMs, earlyBeforeMs };
+}
+
 function startingAt(startMs: number): Cursor {
   return { startMs, throughMs: startMs };
 }
@@ -153,7 +168,8 @@ function cursorFor(
   request: Request | undefined,
   nowMs: number,
 ): Cursor {
-  const isContinued = request !== undefined && nowMs - (own?.interruptedAtMs ?? -Infinity) < CONTINUE_WITHIN_MS;
+  const mayContinue = request !== undefined && !(track === 'dry-run' && request.isFirstCall);
+  const isContinued = mayContinue && nowMs - (own?.interruptedAtMs ?? -Infinity) < CONTINUE_WITHIN_MS;
   const { startMs, throughMs } = request?.sinceMs === undefined ? live : startingAt(request.sinceMs);
   // A dry run that took up an old walk would count too few.
   const resumes = track === 'live' || (own?.walk && own.startMs === startMs && (track === 'history' || isContinued));

@@ -1,10 +1,21 @@
+import type { EarlyCount } from './early-count';
+
 /** What the reconciler is invoked with. Each task has an invocation of its own. */
 export type ReconcilerTask =
   | { readonly task: 'sweep' }
   /** Each minute: polls the sources whose turn has come, and refetches objects in doubt. */
   | { readonly task: 'polls' }
   /** One source, now. */
-  | { readonly task: 'poll'; readonly source: string; readonly sinceMs?: number; readonly dryRun?: boolean };
+  | {
+      readonly task: 'poll';
+      readonly source: string;
+      readonly sinceMs?: number;
+      readonly dryRun?: boolean;
+      /** With `sinceMs`: the missing events that happened before this are counted as `early`. */
+      readonly earlyBeforeMs?: number;
+      /** The caller has counted nothing yet, so a dry run must not go on from an earlier caller's place. */
+      readonly isFirstCall?: boolean;
+    };
 
 export interface PollReport {
   readonly source: string;
@@ -13,6 +24,8 @@ export interface PollReport {
   readonly listed: number;
   /** Events that the inbox lacked. A dry run counts them and stores nothing. */
   readonly recovered: number;
+  /** Only where the task has `earlyBeforeMs`, and never from the reconciler of 0.1.0. */
+  readonly early?: EarlyCount;
   /** A range, in ISO times, that can no longer be listed. */
   readonly lost?: { readonly from: string; readonly until: string };
   readonly error?: string;

@@ -3,6 +3,8 @@ import { trailAfter } from '../model/trail';
 import { retryWaitMs } from '../providers/api/client';
 import type { PollStep } from '../providers/api/poller';
 import type { Admit } from './admit';
+import { addEarly } from './early-count';
+import { countEarly, countRequested } from './early-events';
 import { listSteps } from './listing';
 import type { PollJob } from './poll-job';
 import { noteLoss, save } from './poll-job';
@@ -71,11 +73,13 @@ async function storeStep(job: PollJob, admit: Admit, start: PollState, step: Pol
   const isDryRun = job.track === 'dry-run';
   const noted = step.lost ? noteLoss(job, start, step.lost) : start;
   const { added, halt } = await admit(events);
+  const found = wereCounted ? [] : added;
   const counted: PollState = {
     ...noted,
     listed: noted.listed + listed,
-    recovered: noted.recovered + requested + (wereCounted ? 0 : added),
-    gains: noted.gains + (isDryRun ? 0 : added),
+    recovered: noted.recovered + requested + found.length,
+    early: noted.early && [countEarly(job, found), countRequested(job, requested)].reduce(addEarly, noted.early),
+    gains: noted.gains + (isDryRun ? 0 : added.length),
     halt,
   };
   if (halt) return counted;
@@ -88,5 +92,7 @@ async function storeStep(job: PollJob, admit: Admit, start: PollState, step: Pol
   const walk = { ...before, position, trail, problem, holdAtMs };
   const saved = await save(job, withCursor(counted, { walk, notBeforeMs: undefined }));
   const hasMoved = position !== before.position || (requested > 0 && !isDryRun);
-  return hasMoved && !saved.halt ? { ...saved, gains: saved.gains + 1 } : saved;
+  if (!hasMoved || saved.halt) return saved;
+  const atPosition = { listed: saved.listed, recovered: saved.recovered, early: saved.early };
+  return { ...saved, atPosition, gains: saved.gains + 1 };
 }

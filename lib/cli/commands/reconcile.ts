@@ -1,11 +1,18 @@
 import type { Command } from 'commander';
 import { UserError } from '../../model/errors';
-import { sourceNamed } from '../../operations/inbox';
-import { reconcileNow } from '../../operations/reconcile';
+import { type Inbox, sourceNamed } from '../../operations/inbox';
+import { type PollRequest, type Reconciled, reconcileNow } from '../../operations/reconcile';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
+import { aboutEarlyEvents } from '../early-events';
 import { examples, time } from '../options';
-import { counted, progress, report } from '../output';
+import { counted, progress, report, shortTime } from '../output';
+
+interface ReconcileOptions {
+  readonly since?: number;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+}
 
 export function addReconcile(program: Command): void {
   withConsent(
@@ -14,31 +21,54 @@ export function addReconcile(program: Command): void {
     .argument('<source>')
     .option('--since <time>', 'reach back this far, as 2h or 2027-01-31T09:00Z (default: the last poll)', time)
     .addHelpText('after', examples('reconcile stripe', 'reconcile stripe --since 3d --dry-run'))
-    .action(
-      async (source: string, { since, dryRun = false }: { since?: number; dryRun?: boolean }, command: Command) => {
-        const inbox = await connect(command);
-        sourceNamed(inbox, source);
-        if (since !== undefined && !dryRun)
-          await confirm(
-            command,
-            `Run every event of ${source} since ${new Date(since).toISOString()} that the inbox lacks?`,
-          );
-
-        const meter = progress();
-        const result = await reconcileNow(inbox, { source, sinceMs: since, dryRun }, ({ listed, recovered }) =>
-          meter.show(`${listed} listed, ${recovered} missed`),
-        );
-        meter.end();
-        const { status, listed, recovered, lost, error } = result;
-        const counts = `Listed ${counted(listed, 'event')}, and ${dryRun ? 'would recover' : 'recovered'} ${recovered}.`;
-        // From a poll that could not start, "Listed 0 events" would read as an all-clear.
-        report(command, { ...result, dryRun }, () => (status === 'complete' || listed > 0 ? counts : ''));
-        if (status !== 'complete')
-          throw new UserError(error ?? 'the poll could not finish; run it again, and it goes on where it stopped');
-        if (lost)
+    .action(async (source: string, { since, dryRun = false, yes }: ReconcileOptions, command: Command) => {
+      const inbox = await connect(command);
+      sourceNamed(inbox, source);
+      const request = { source, sinceMs: since, dryRun };
+      if (since !== undefined && !dryRun && !yes) {
+        const count = await poll(inbox, { ...request, dryRun: true });
+        if (count.status !== 'complete')
           throw new UserError(
-            `what happened from ${lost.from} to ${lost.until} can no longer be listed, and was not checked`,
+            `the missing events could not be counted, so nothing was done (--yes goes on without a count): ${count.error ?? 'the poll could not finish'}`,
           );
-      },
+        if (count.recovered === 0) return conclude(command, count, false);
+        await confirm(command, questionAbout(count, since));
+      }
+      conclude(command, await poll(inbox, request), dryRun);
+    });
+}
+
+async function poll(inbox: Inbox, request: PollRequest): Promise<Reconciled> {
+  const meter = progress();
+  const result = await reconcileNow(inbox, request, ({ listed, recovered }) =>
+    meter.show(`${listed} listed, ${recovered} missed`),
+  );
+  meter.end();
+  return result;
+}
+
+function questionAbout(count: Reconciled, sinceMs: number): string {
+  const { source, recovered, lost } = count;
+  return [
+    `The inbox lacks ${counted(recovered, 'event')} of ${source} since ${shortTime(new Date(sinceMs).toISOString())}.`,
+    ...(lost ? [`What happened before ${shortTime(lost.until)} cannot all be listed.`] : []),
+    ...aboutEarlyEvents(count, true),
+    `Run ${recovered === 1 ? 'it' : `all ${recovered}`}?`,
+  ].join(' ');
+}
+
+function conclude(command: Command, result: Reconciled, dryRun: boolean): void {
+  const { status, listed, recovered, lost, error } = result;
+  const counts = `Listed ${counted(listed, 'event')}, and ${dryRun ? 'would recover' : 'recovered'} ${recovered}.`;
+  // From a poll that could not start, "Listed 0 events" would read as an all-clear.
+  const hasCounts = status === 'complete' || listed + recovered > 0;
+  report(command, { ...result, dryRun }, () =>
+    hasCounts ? [counts, ...aboutEarlyEvents(result, dryRun)].join('\n') : '',
+  );
+  if (status !== 'complete')
+    throw new UserError(error ?? 'the poll could not finish; run it again, and it goes on where it stopped');
+  if (lost)
+    throw new UserError(
+      `what happened from ${lost.from} to ${lost.until} can no longer be listed, and was not checked`,
     );
 }
