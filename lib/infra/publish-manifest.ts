@@ -1,6 +1,7 @@
-import { Stack } from 'aws-cdk-lib';
+import { Stack, Token } from 'aws-cdk-lib';
 import { CfnParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
+import type { Destination, InboxConfig } from '../config/resolved';
 import {
   configPart,
   INBOXES_PATH,
@@ -24,7 +25,7 @@ export function publishManifest(
     new CfnParameter(scope, id, { type: 'String', name, value, description: 'Read by the webhook-inbox CLI' });
   const part = (id: string, value: string): CfnParameter => parameter(id, `${partsPath(settings.name)}/${id}`, value);
 
-  const { template, tokens } = liftConfig(settings.config, settings);
+  const { template, tokens } = liftConfig(forOperators(settings.config), settings);
   const packed = packConfig(template);
   const parts = [
     ...packed.map((text, index) => part(configPart(index), text)),
@@ -35,4 +36,18 @@ export function publishManifest(
   parameter('Inbox', `${INBOXES_PATH}/${settings.name}`, Stack.of(scope).toJsonString(manifest)).node.addDependency(
     ...parts,
   );
+}
+
+/** The read-only policy reads the manifest, and a hook's URL often has a credential for its path or query. */
+function forOperators(config: InboxConfig): InboxConfig {
+  const shown = (destination: Destination): Destination => {
+    const { target } = destination;
+    if (target.kind !== 'http') return destination;
+    return {
+      ...destination,
+      target: { ...target, url: Token.isUnresolved(target.url) ? '' : new URL(target.url).origin },
+    };
+  };
+  const destinations = Object.entries(config.destinations).map(([name, destination]) => [name, shown(destination)]);
+  return { ...config, destinations: Object.fromEntries(destinations) };
 }
