@@ -3,7 +3,7 @@ import { WebhookInbox } from 'webhook-inbox';
 
 const app = new App();
 
-// From `context` in cdk.json, or as in: cdk deploy -c name=staging -c alarmEmail=oncall@example.com
+// From `context` in cdk.json. For a second inbox: cdk deploy -c name=staging
 const name = app.node.tryGetContext('name') ?? 'prod';
 const alarmEmail = app.node.tryGetContext('alarmEmail');
 

@@ -16,6 +16,7 @@ export interface Scaffolded {
   readonly files: string[];
   /** Whether the project's package.json names webhook-inbox. */
   readonly hasPackage: boolean;
+  readonly alarmEmail?: string;
 }
 
 export const SCRIPTS = { dev: 'webhook-inbox dev', test: 'node --test test/inbox.test.mjs' };
@@ -26,8 +27,8 @@ const OPTIONAL_FILE = 'tsconfig.json';
 const TOOLS = ['@types/node', 'aws-cdk', 'aws-cdk-lib', 'constructs', 'typescript'];
 const IGNORED = ['node_modules', 'cdk.out'];
 
-/** Writes the template into a new or existing project, or else nothing. */
-export function scaffold(dir: string): Scaffolded {
+/** Writes the template into a new or existing project, or else nothing. The address is asked for once it is clear that it can. */
+export async function scaffold(dir: string, askAlarmEmail: () => Promise<string | undefined>): Promise<Scaffolded> {
   const inProject = (file: string): string => path.join(dir, file);
   if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new UserError(`${dir} is a file; give init a folder`);
   const files = readdirSync(TEMPLATE_DIR, { recursive: true, encoding: 'utf8' })
@@ -40,17 +41,24 @@ export function scaffold(dir: string): Scaffolded {
     );
   }
   const manifest = extendManifest(dir);
+  const alarmEmail = await askAlarmEmail();
 
   for (const file of files) cpSync(path.join(TEMPLATE_DIR, file), inProject(file));
-  // CDK's recommended feature flags, which are hard to turn on once a stack is deployed.
-  const { context } = readJson<{ context: object }>(path.join(PACKAGE_ROOT, 'cdk.json'));
+  const context = { alarmEmail: alarmEmail ?? '', ...featureFlags() };
   writeJson(inProject('cdk.json'), { ...readJson<object>(inProject('cdk.json')), context });
   writeJson(inProject('package.json'), manifest);
   extendGitignore(inProject('.gitignore'));
   return {
     files: [...files, 'package.json', '.gitignore'],
     hasPackage: 'webhook-inbox' in { ...manifest.dependencies, ...manifest.devDependencies },
+    alarmEmail,
   };
+}
+
+/** CDK's recommended ones, which are hard to turn on once a stack is deployed. A clone's own settings lie beside them. */
+function featureFlags(): object {
+  const { context } = readJson<{ context: object }>(path.join(PACKAGE_ROOT, 'cdk.json'));
+  return Object.fromEntries(Object.entries(context).filter(([key]) => key.startsWith('@')));
 }
 
 /** Keeps every dependency, and every script but the placeholder that `npm init` writes. */

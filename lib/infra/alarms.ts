@@ -1,9 +1,11 @@
-import { Stack, Validations } from 'aws-cdk-lib';
+import { CfnDeletionPolicy, Stack, Token, Validations } from 'aws-cdk-lib';
 import { Alarm, ComparisonOperator, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { type ITopic, Subscription, SubscriptionProtocol, Topic } from 'aws-cdk-lib/aws-sns';
+import { type CfnSubscription, type ITopic, Subscription, SubscriptionProtocol, Topic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
+import { emailProblem } from '../model/email';
+import { UserError } from '../model/errors';
 import { type AlarmRule, alarmRules } from './alarm-rules';
 import type { WebhookInboxProps } from './props';
 import type { Settings } from './settings';
@@ -11,14 +13,19 @@ import type { Signals } from './signals';
 
 export function alarmTopicOf(scope: Construct, settings: Settings, props: WebhookInboxProps): ITopic {
   const topic = props.alarmTopic ?? createTopic(scope, settings);
-  if (props.alarmEmail) {
-    new Subscription(scope, 'AlarmEmail', {
-      topic,
-      protocol: SubscriptionProtocol.EMAIL,
-      endpoint: props.alarmEmail.trim(),
-    });
-  }
+  const address = props.alarmEmail?.trim();
+  if (address) subscribe(scope, topic, address);
   return topic;
+}
+
+function subscribe(scope: Construct, topic: ITopic, endpoint: string): void {
+  const problem = Token.isUnresolved(endpoint) ? undefined : emailProblem(endpoint);
+  if (problem) throw new UserError(`${scope.node.path}: alarmEmail ${problem}; it is ${JSON.stringify(endpoint)}`);
+  const subscription = new Subscription(scope, 'AlarmEmail', { topic, protocol: SubscriptionProtocol.EMAIL, endpoint });
+  const { cfnOptions } = subscription.node.defaultChild as CfnSubscription;
+  // An address that came from a flag or a variable is easily left out of a later deploy, from whichever machine.
+  cfnOptions.deletionPolicy = CfnDeletionPolicy.RETAIN;
+  cfnOptions.updateReplacePolicy = CfnDeletionPolicy.DELETE;
 }
 
 export function createAlarms(parent: Construct, signals: Signals, topic: ITopic): Alarm[] {

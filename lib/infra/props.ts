@@ -43,6 +43,7 @@ export interface WebhookInboxProps {
 
   /**
    * An address to subscribe to the alarm topic. AWS sends it a link to confirm.
+   * Another address replaces it. A deploy without one leaves it subscribed.
    *
    * @default - no subscription is added
    */

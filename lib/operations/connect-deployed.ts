@@ -9,6 +9,7 @@ import { createAws } from '../runtime/aws';
 import { deployedReader } from '../runtime/hints';
 import { systemRuntime } from '../runtime/system';
 import { INBOXES_PATH, MANIFEST_FORMAT, type Manifest, partsPath, unpackConfig } from '../store/manifest';
+import type { AlarmTopic } from './alarms';
 import type { Connection } from './connection';
 import { readDeployedLog } from './deployed-log';
 
@@ -22,11 +23,13 @@ export interface DeployedTarget {
 const CALL_TIMEOUT_MS = 30_000;
 /** Longer than the reconciler may run. */
 const INVOKE_TIMEOUT_MS = 150_000;
+/** `status` is useful without this answer, and must not wait long for it. */
+const SUBSCRIPTIONS_TIMEOUT_MS = 5_000;
 
 const SIGN_IN = 'sign in (aws sso login), or choose a profile with AWS_PROFILE';
 
 /** Finds an inbox by the manifest that its stack has published. */
-export async function connectDeployed(target: DeployedTarget = {}): Promise<Connection> {
+export async function connectDeployed(target: DeployedTarget = {}): Promise<Connection & { alarmTopic?: AlarmTopic }> {
   const region = await regionOf(target);
   const ssm = new SSMClient(clientSettings(region));
   const manifest = chooseInbox(await readParameters(ssm, INBOXES_PATH, region), target.inbox?.trim(), region);
@@ -43,7 +46,7 @@ export async function connectDeployed(target: DeployedTarget = {}): Promise<Conn
     invokeReconciler: (task) => invoke(manifest.reconcilerName, task, region),
     readIngestLog: (query) =>
       readDeployedLog(clientSettings(region), manifest.ingestLogGroupName, query, runtime.clock.now()),
-    countAlarmSubscriptions: () => countConfirmed(manifest.alarmTopicArn, region),
+    alarmTopic: alarmTopicAt(manifest.alarmTopicArn, region),
   };
 }
 
@@ -135,12 +138,20 @@ async function invoke(FunctionName: string, task: ReconcilerTask, region: string
   return reply;
 }
 
-async function countConfirmed(TopicArn: string, region: string): Promise<number> {
-  const client = new SNSClient(clientSettings(region));
-  let count = 0;
-  for await (const { Subscriptions = [] } of paginateListSubscriptionsByTopic({ client }, { TopicArn })) {
-    // One that is pending or deleted has a word in place of its ARN.
-    count += Subscriptions.filter(({ SubscriptionArn }) => SubscriptionArn?.startsWith('arn:')).length;
-  }
-  return count;
+function alarmTopicAt(arn: string, region: string): AlarmTopic {
+  const client = new SNSClient({ ...clientSettings(region, SUBSCRIPTIONS_TIMEOUT_MS), maxAttempts: 2 });
+  return {
+    arn,
+    async countSubscriptions() {
+      const counts = { confirmed: 0, pending: 0 };
+      for await (const { Subscriptions = [] } of paginateListSubscriptionsByTopic({ client }, { TopicArn: arn })) {
+        // One that is pending or deleted has a word in place of its ARN.
+        for (const { SubscriptionArn = '' } of Subscriptions) {
+          if (SubscriptionArn.startsWith('arn:')) counts.confirmed++;
+          else if (/^pending/i.test(SubscriptionArn)) counts.pending++;
+        }
+      }
+      return counts;
+    },
+  };
 }

@@ -3,6 +3,7 @@ import { describeError } from '../model/errors';
 import { statusOf } from '../model/progress';
 import type { InboundRequest } from '../providers/definition/http';
 import { signRequest } from '../providers/tools/sign';
+import { type AlarmReach, alarmProblem } from './alarms';
 import { type Inbox, urlOf } from './inbox';
 import { post } from './send';
 import { inboxStatus } from './status';
@@ -22,11 +23,11 @@ const SECRET_WAIT_MS = 6_000;
 
 /** Checks an inbox from outside, each result as soon as it is known. The probe reaches no destination. */
 export async function* examine(inbox: Inbox, processingWaitMs: number): AsyncGenerator<Check> {
-  const { secretsNotSet, lastSweepAt } = await inboxStatus(inbox);
+  const { secretsNotSet, lastSweepAt, alarms } = await inboxStatus(inbox);
   const commands = secretsNotSet.map((name) => inbox.runtime.hints.command(`secrets set ${name}`));
   yield check('secrets', commands.length === 0, 'all are set', `run: ${commands.join('; ')}`);
 
-  if (inbox.countAlarmSubscriptions) yield await checkAlarms(inbox.countAlarmSubscriptions());
+  if (alarms) yield checkAlarms(alarms);
 
   const ageMs = lastSweepAt === null ? Infinity : inbox.runtime.clock.now() - Date.parse(lastSweepAt);
   const fix = `${lastSweepAt ? `the last sweep was at ${lastSweepAt}` : 'no sweep has run'}; wait a minute after a first deploy, then read the reconciler's log`;
@@ -39,16 +40,14 @@ export async function* examine(inbox: Inbox, processingWaitMs: number): AsyncGen
   }
 }
 
-async function checkAlarms(counting: Promise<number>): Promise<Check> {
-  try {
-    const count = await counting;
-    const fix = 'nobody would hear an alarm; subscribe to the alarm topic, and confirm the e-mail';
-    return check('alarms', count > 0, `the topic has ${count} confirmed subscription(s)`, fix);
-  } catch (error) {
-    // The topic may be another account's, or have been deleted.
-    const detail = `could not list the topic's subscriptions (${describeError(error)}); look at them in the SNS console`;
-    return { name: 'alarms', ok: false, detail };
-  }
+function checkAlarms(alarms: AlarmReach): Check {
+  const confirmed = alarms.reach === 'confirmed' ? alarms.confirmed : 0;
+  return check(
+    'alarms',
+    confirmed > 0,
+    `the topic has ${confirmed} confirmed subscription(s)`,
+    alarmProblem(alarms) ?? '',
+  );
 }
 
 async function* probe(inbox: Inbox, processingWaitMs: number): AsyncGenerator<Check> {

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { Destination } from '../config/resolved';
 import { take } from '../store/streams';
+import { type AlarmReach, alarmReach } from './alarms';
 import { workEntries } from './find-events';
 import { type Inbox, isoTime } from './inbox';
 import { groupRuns, type RunGroup } from './run-groups';
@@ -30,6 +31,8 @@ export interface Status {
   /** Unfinished and dead events that a newer release stored. They wait for it, and are in no group. */
   readonly newer: number;
   readonly lastSweepAt: string | null;
+  /** Only a deployed inbox has alarms. */
+  readonly alarms?: AlarmReach;
 }
 
 export interface DestinationStatus {
@@ -45,7 +48,7 @@ const RECENT_EVENTS = 400;
 
 export async function inboxStatus(inbox: Inbox): Promise<Status> {
   const { store, config } = inbox;
-  const [unfinished, dead, doubts, recent, { paused }, heartbeatMs, removed] = await Promise.all([
+  const [unfinished, dead, doubts, recent, { paused }, heartbeatMs, removed, alarms] = await Promise.all([
     workEntries(inbox, ['unfinished'], MAX_COUNTED),
     workEntries(inbox, ['dead'], MAX_COUNTED),
     take(store.objects.doubtEntries(), MAX_COUNTED),
@@ -53,6 +56,7 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     store.control.pauses(),
     store.control.lastHeartbeatMs(),
     store.sourceNames.calledBesides(Object.keys(config.sources)),
+    alarmReach(inbox),
   ]);
   const sources = await pMap(Object.values(config.sources), (source) => sourceStatus(inbox, source, recent), {
     concurrency: 8,
@@ -88,5 +92,6 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     removedSources: removed.map(({ name, calledAtMs }) => ({ name, calledAt: new Date(calledAtMs).toISOString() })),
     unmatched: unmatchedPatterns(config, recent),
     lastSweepAt: isoTime(heartbeatMs),
+    alarms,
   };
 }

@@ -56,7 +56,13 @@ describeRecorded('resources', { record }, (apps) => {
   test.each(apps)('the $stack stack keeps its resources', ({ stack, context, ...before }) => {
     const { kept, members, idsByName } = identitiesOf(templateOf(stack, context));
 
-    expect(Object.fromEntries(Object.keys(before.kept).map((id) => [id, kept[id]]))).toEqual(before.kept);
+    // A resource that had no policies may gain them, since the default is to delete it.
+    const withPolicies = (id, resource) => {
+      const { DeletionPolicy, UpdateReplacePolicy } = kept[id] ?? {};
+      return { DeletionPolicy, UpdateReplacePolicy, ...resource };
+    };
+    for (const [id, resource] of Object.entries(before.kept))
+      expect({ id, ...kept[id] }).toEqual({ id, ...withPolicies(id, resource) });
     expect(members).toEqual(expect.arrayContaining(before.members));
     expect({ ...before.idsByName, ...idsByName }).toMatchObject(before.idsByName);
   });

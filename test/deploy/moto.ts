@@ -38,8 +38,12 @@ export async function deploy(motoUrl: string, assemblyDir: string, config: strin
     AWS_ENDPOINT_URL: motoUrl.replace('127.0.0.1', 'localhost'),
     CDK_S3_FORCE_PATH_STYLE: '1',
   };
+  // The app remembers `-c config` in the folder that it runs in, which must not be the repository.
+  const cwd = path.dirname(assemblyDir);
+  const app = `"${path.join(ROOT, 'node_modules/.bin/tsx')}" "${path.join(ROOT, 'bin/app.ts')}"`;
+  writeFileSync(path.join(cwd, 'cdk.json'), JSON.stringify({ ...require('../../cdk.json'), app }));
   const cdk = (...args) =>
-    promisify(execFile)(path.join(ROOT, 'node_modules/.bin/cdk'), [...args, '--no-notices'], { cwd: ROOT, env });
+    promisify(execFile)(path.join(ROOT, 'node_modules/.bin/cdk'), [...args, '--no-notices'], { cwd, env });
 
   await cdk('synth', '--quiet', '--output', assemblyDir, '-c', `config=${config}`);
   const templateFile = path.join(assemblyDir, `${STACK}.template.json`);

@@ -139,8 +139,8 @@ test("the reconciler's result is returned, and its crash is an error", async () 
   await expect(invokeReconciler({ task: 'sweep' })).rejects.toThrow('the reconciler failed: Task timed out');
 });
 
-test('a subscription that nobody has confirmed is not counted', async () => {
-  expect(await (await connectDeployed()).countAlarmSubscriptions()).toBe(1);
+test('a subscription that nobody has confirmed is counted apart', async () => {
+  expect(await (await connectDeployed()).alarmTopic.countSubscriptions()).toEqual({ confirmed: 1, pending: 1 });
 });
 
 test("ingest's log is read newest first, within its limit and time", async () => {

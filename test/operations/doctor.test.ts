@@ -28,8 +28,9 @@ test('a sound inbox passes, and the probe reaches no destination and no list', a
 
 test('each thing that is amiss is named with its fix', async () => {
   const rig = await startBilling(undefined, { secrets: false });
+  const alarmTopic = { arn: 'arn:alarms', countSubscriptions: async () => ({ confirmed: 0, pending: 0 }) };
 
-  expect(await failedChecks(rig, { isProcessing: false, countAlarmSubscriptions: async () => 0 })).toEqual({
+  expect(await failedChecks(rig, { isProcessing: false, alarmTopic })).toEqual({
     secrets: 'run: webhook-inbox secrets set billing --local',
     alarms: expect.stringContaining('subscribe'),
     heartbeat: expect.stringContaining('no sweep has run'),

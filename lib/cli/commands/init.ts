@@ -1,4 +1,7 @@
-import type { Command } from 'commander';
+import path from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { emailProblem } from '../../model/email';
+import { askOptional } from '../ask';
 import { examples } from '../options';
 import { note, report } from '../output';
 import { SCRIPTS, scaffold } from '../scaffold';
@@ -16,12 +19,31 @@ export function addInit(program: Command): void {
     .command('init')
     .description('write a working app: config, a handler, a test and a CDK stack')
     .argument('[dir]', 'the folder to write to', '.')
-    .addHelpText('after', examples('init', 'init services/webhooks'))
-    .action((dir: string, _options, command: Command) => {
-      const { files, hasPackage } = scaffold(dir);
+    .option('--alarm-email <address>', 'where alarms go; written to cdk.json (default: asks, on a terminal)', email)
+    .addHelpText('after', examples('init', 'init services/webhooks --alarm-email oncall@example.com'))
+    .action(async (dir: string, options: { alarmEmail?: string }, command: Command) => {
+      const {
+        files,
+        hasPackage,
+        alarmEmail = null,
+      } = await scaffold(
+        dir,
+        async () =>
+          options.alarmEmail ?? askOptional('E-mail address for alarms (Enter to set it later)', emailProblem),
+      );
       const next = dir === '.' ? 'Next' : `Next, in ${dir}`;
-      report(command, { files }, () => `Wrote ${files.join(', ')}.\n\n${next}:${NEXT_STEPS}`);
+      report(command, { files, alarmEmail }, () => `Wrote ${files.join(', ')}.\n\n${next}:${NEXT_STEPS}`);
+      if (alarmEmail === null)
+        note(
+          `\nAlarms will reach nobody until you set "alarmEmail" to an address, under "context" in ${path.join(dir, 'cdk.json')}.`,
+        );
       if (!hasPackage)
         note('\nIts package.json does not name webhook-inbox yet: install it there as you did this copy.');
     });
+}
+
+function email(typed: string): string {
+  const problem = emailProblem(typed.trim());
+  if (problem) throw new InvalidArgumentError(`It ${problem}.`);
+  return typed.trim();
 }

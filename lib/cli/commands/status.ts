@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { bounded } from '../../model/errors';
 import { printable } from '../../model/printable';
+import { alarmProblem } from '../../operations/alarms';
 import type { SourceStatus } from '../../operations/source-status';
 import { inboxStatus, type Status } from '../../operations/status';
 import type { Hints } from '../../runtime/hints';
@@ -24,6 +25,7 @@ function describeStatus(status: Status, hints: Hints): string {
   const { inbox, unfinished, dead, doubts, groups, sources, destinations, lastSweepAt } = status;
   const advice = [
     ...status.secretsNotSet.map((name) => `A secret is not set: ${run(`secrets set ${name}`)}`),
+    status.alarms && alarmProblem(status.alarms),
     ...sources.flatMap((source) => adviceOn(source, hints)),
     ...destinations.filter(({ paused }) => paused).map(({ name }) => `${name} is paused: ${run(`resume ${name}`)}`),
     dead > 0 && `Mend what failed, then revive ${counted(dead, 'dead event')}: ${run('dlq redrive')}`,
@@ -38,7 +40,7 @@ function describeStatus(status: Status, hints: Hints): string {
         `${setting}: "${pattern}" matches none of the latest ${counted(events, 'event')}${nearest ? `; did you mean "${nearest}"?` : '.'}`,
     ),
     status.isSampled && 'The table of work counts only the newest events.',
-  ].filter((line) => line !== false);
+  ].filter((line) => typeof line === 'string');
 
   return [
     `${paint.bold(inbox)}: ${unfinished} unfinished, ${dead} dead, ${doubts} in doubt; last swept ${shortTime(lastSweepAt) ?? 'never'}`,

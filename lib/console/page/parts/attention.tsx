@@ -17,6 +17,7 @@ export function Attention({ status, refusals }: { status: Read<'status'>; refusa
     ...workConcerns(status),
     ...refusalConcerns(status, refusals),
     ...setupConcerns(status),
+    ...alarmConcerns(status),
     ...configConcerns(status),
   ].sort(([a], [b]) => Number(b === 'bad') - Number(a === 'bad'));
   return (
@@ -92,6 +93,17 @@ function* setupConcerns({ secretsNotSet, sources, lastSweepAt }: Read<'status'>)
   if (lastSweepAt === null) yield ['warn', 'No sweep has run yet', 'Retries wait for it. It runs each minute.'];
   else if (ageMs(lastSweepAt) > MAX_SWEEP_AGE_MS)
     yield ['bad', `The last sweep was ${fromNow(lastSweepAt)}`, "Retries wait for it. Read the reconciler's log."];
+}
+
+function* alarmConcerns({ alarms }: Read<'status'>): Generator<Concern> {
+  if (alarms?.reach === 'none')
+    yield ['bad', 'Alarms reach nobody', 'Set alarmEmail in the context of cdk.json, or on the construct, and deploy.'];
+  if (alarms?.reach === 'pending')
+    yield ['bad', 'Alarms reach nobody yet', "The subscription is not confirmed. Follow the link in AWS's e-mail."];
+  if (alarms?.reach === 'unknown') {
+    const detail = `The topic's subscriptions could not be listed: ${visible(alarms.error)}`;
+    yield ['warn', 'It is not known whether alarms reach anyone', detail];
+  }
 }
 
 function* configConcerns({ removedSources, unmatched, newer }: Read<'status'>): Generator<Concern> {
