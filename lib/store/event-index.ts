@@ -75,8 +75,8 @@ export class EventIndex {
     const streams = shardsOf('time').map((shard) =>
       this.table.query({
         index: TIME_INDEX.name,
-        keys: '#tp = :shard AND #at >= :since',
-        values: { shard, since: sinceMs },
+        keys: '#tp = :shard AND #at BETWEEN :since AND :until',
+        values: { shard, since: sinceMs, until: END_OF_TIME_MS },
         pageSize: OLDEST_PAGE_SIZE,
       }),
     );

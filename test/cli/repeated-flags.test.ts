@@ -33,6 +33,7 @@ function valuesFor({ parseArg = (typed) => typed }) {
     ['1h', '2h'],
     ['dead', 'done'],
     ['a: 1', 'A: 2'],
+    ['a@example.com', 'b@example.com'],
   ];
   return pairs.find((pair) => pair.every(takes));
 }
