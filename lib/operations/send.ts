@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { Source } from '../config/resolved';
 import { sourcePrefixProblem } from '../config/source-prefix';
 import { describeError, UserError } from '../model/errors';
@@ -9,7 +10,7 @@ import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { schemeOf } from '../providers/schemes';
 import { generateSecret, signRequest } from '../providers/tools/sign';
-import { takersOf } from '../reconcile/takers';
+import { isStrayTest, takersOf } from '../reconcile/takers';
 import { type Inbox, sourceNamed, urlOf } from './inbox';
 
 export interface SendRequest {
@@ -39,6 +40,8 @@ export interface SendPreview {
     readonly type: string;
     /** The inbox has it already, so nothing runs. */
     readonly isDuplicate: boolean;
+    /** It is a test event for a source that has taken a live one, so nothing runs. */
+    readonly isStrayTest: boolean;
     /** Those that would run: a paused one, once it is resumed. */
     readonly destinations: readonly { readonly name: string; readonly paused: boolean }[];
   }[];
@@ -62,20 +65,18 @@ export async function sendEvent(inbox: Inbox, request: SendRequest, modules: Mod
 
 /** What `sendEvent` would bring about. It sends nothing, and sets no secret. */
 export async function previewSend(inbox: Inbox, request: SendRequest, modules: Modules): Promise<SendPreview> {
-  const { store, config, runtime } = inbox;
+  const { store } = inbox;
   const { source, provider, key = generateSecret(provider).signingKey } = await prepare(inbox, request, modules);
   const url = addressOf(inbox, source.name);
   const read = await readEvents(provider, await signFor(inbox, source, provider, request, key));
   const [missing, { paused }] = await Promise.all([store.arrivals.missing(source.name, read), store.control.pauses()]);
-  const events = read.map((event) => {
+  const foresee = async (event: IncomingEvent): Promise<SendPreview['events'][number]> => {
     const isDuplicate = !missing.includes(event);
-    const takers = isDuplicate ? [] : takersOf(config, source, event, runtime.clock.now());
-    return {
-      type: event.type,
-      isDuplicate,
-      destinations: takers.map((name) => ({ name, paused: paused.includes(name) })),
-    };
-  });
+    const takers = isDuplicate ? [] : await takersOf(inbox, source, event);
+    const destinations = takers.map((name) => ({ name, paused: paused.includes(name) }));
+    return { type: event.type, isDuplicate, isStrayTest: await isStrayTest(inbox, source, event), destinations };
+  };
+  const events = await pMap(read, foresee, { concurrency: 1 });
   return { inbox: inbox.resources.name, url, events, warnings: warningsAbout(read[0], request.type) };
 }
 

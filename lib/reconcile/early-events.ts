@@ -4,17 +4,16 @@ import type { PollJob } from './poll-job';
 import { takersOf } from './takers';
 
 /** Counts those of the missing events that happened before the source's first webhook, and who would run them. */
-export function countEarly({ setup, source, history }: PollJob, missing: readonly IncomingEvent[]): EarlyCount {
-  if (!history) return NONE_EARLY;
-  const nowMs = setup.runtime.clock.now();
-  return missing
-    .filter(({ occurredAtMs = history.sinceMs }) => occurredAtMs < history.earlyBeforeMs)
-    .map((event) => ({
-      events: 1,
-      undated: event.occurredAtMs === undefined ? 1 : 0,
-      destinations: Object.fromEntries(takersOf(setup.config, source, event, nowMs).map((name) => [name, 1])),
-    }))
-    .reduce(addEarly, NONE_EARLY);
+export async function countEarly(job: PollJob, missing: readonly IncomingEvent[]): Promise<EarlyCount> {
+  const { setup, store, source, history } = job;
+  let count = NONE_EARLY;
+  for (const event of missing) {
+    if (!history || (event.occurredAtMs ?? history.sinceMs) >= history.earlyBeforeMs) continue;
+    const takers = await takersOf({ ...setup, store }, source, event);
+    const destinations = Object.fromEntries(takers.map((name) => [name, 1]));
+    count = addEarly(count, { events: 1, undated: event.occurredAtMs === undefined ? 1 : 0, destinations });
+  }
+  return count;
 }
 
 /** For events that the provider is to send again, of which only the number is known: any destination may run them. */

@@ -78,7 +78,7 @@ async function storeStep(job: PollJob, admit: Admit, start: PollState, step: Pol
     ...noted,
     listed: noted.listed + listed,
     recovered: noted.recovered + requested + found.length,
-    early: noted.early && [countEarly(job, found), countRequested(job, requested)].reduce(addEarly, noted.early),
+    early: noted.early && [await countEarly(job, found), countRequested(job, requested)].reduce(addEarly, noted.early),
     gains: noted.gains + (isDryRun ? 0 : added.length),
     halt,
   };

@@ -66,6 +66,18 @@ test('with no webhook all count, and what an earlier --since brought in is no fi
   });
 });
 
+test('a test event that a live source skips runs no destination', async () => {
+  const { api, rig, emit } = await startStripe();
+  emit(HOUR);
+  await rig.deliver('stripe', { body: api.emit('invoice.paid', { id: 'in', object: 'invoice' }, { livemode: true }) });
+
+  expect((await reconcile(rig, 'stripe', DAY)).firstEvent.missingBefore).toEqual({
+    events: 1,
+    undated: 0,
+    destinations: {},
+  });
+});
+
 describe('after the first event has expired', () => {
   async function outlive(rig, emit, arrive) {
     rig.advance(40 * DAY);

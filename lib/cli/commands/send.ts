@@ -93,5 +93,8 @@ function whatRuns(events: SendPreview['events']): string {
     destinations.map(({ name, paused }) => (paused ? `${name} (once it is resumed)` : name)),
   );
   if (names.length > 0) return `These destinations would really run: ${[...new Set(names)].join(', ')}`;
-  return `No destination would run${events.some(({ isDuplicate }) => isDuplicate) ? ', since the inbox has it already' : ''}`;
+  if (events.some(({ isDuplicate }) => isDuplicate)) return 'No destination would run, since the inbox has it already';
+  if (events.some(({ isStrayTest }) => isStrayTest))
+    return 'No destination would run, since it is a test event and the source has taken a live one';
+  return 'No destination would run';
 }
