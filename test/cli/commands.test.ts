@@ -174,10 +174,42 @@ test('a command that an error names acts on the same inbox, wherever the error i
   expect((await dev.local(['events', 'show', 'billing', 'none'])).stderr).toContain('webhook-inbox refusals --local');
 });
 
-test('an erasure that finds nothing says so', async () => {
-  const { stderr } = await dev.local(['erase', '--source', 'billing', '--object', 'cus_1', '-y']);
+test('an erasure fails if it finds nothing, or would give up work unasked', async () => {
+  await settled(invoice('owed', { fault: 'not yet' }), 'dead');
+  const erase = (object, ...flags) => dev.local(['erase', '--source', 'billing', '--object', object, ...flags]);
 
-  expect(stderr).toMatch(/^warning: nothing has that id.*events export --source billing --local\n$/);
+  const [none, unasked, asked] = await Promise.all([
+    erase('cus_1', '-y'),
+    erase('inv-owed', '--dry-run'),
+    erase('inv-owed', '--dry-run', '--discard'),
+  ]);
+
+  expect(none).toMatchObject({ code: 1, stderr: expect.stringContaining('billing has no object cus_1') });
+  expect(unasked).toMatchObject({ code: 1, stderr: expect.stringMatching(/sync for invoice.paid owed.*--discard/) });
+  expect(asked.stdout).toBe(
+    'Would erase 1 event and 1 object.\n  sync: 1 run\n  Given up: sync for invoice.paid owed\n',
+  );
+});
+
+test('a preview counts by destination, and says what will not run now', async () => {
+  await settled(invoice('held', { fault: 'a fault of its own' }), 'dead');
+  const [{ groups }] = await Promise.all([dev.json('status'), dev.local(['pause', 'sync'])]);
+  const { id } = groups.find(({ error }) => error === 'a fault of its own');
+
+  const [text, json, question, status] = await Promise.all([
+    dev.local(['events', 'replay', '--group', id, '--dry-run']),
+    dev.json('events', 'discard', '--group', id, '--dry-run'),
+    dev.local(['events', 'replay', '--group', id]),
+    dev.local(['status']),
+  ]);
+  await dev.local(['resume', 'sync']);
+
+  const details =
+    '  sync: 1 run\n  sync: 1 will not run now (it is paused; they run after: webhook-inbox resume sync --local)\n';
+  expect(text.stdout).toBe(`Would replay 1 event.\n${details}`);
+  expect(question).toMatchObject({ code: 1, stderr: expect.stringContaining(details) });
+  expect(json).toMatchObject({ matched: 1, destinations: { sync: 1 }, notRunning: [] });
+  expect(status.stdout).toMatch(new RegExp(`${id} .*a fault of its own`));
 });
 
 test('an interrupted replay says how to finish it', async () => {

@@ -92,8 +92,8 @@ export const MUTATIONS: readonly Mutation[] = [
       },
       {
         file: 'lib/process/run-destination.ts',
-        replace: 'return worker.save(turn, failure(error), framesOf(error));',
-        by: "return turn.event.runs[name]?.status === 'succeeded' ? turn : worker.save(turn, failure(error), framesOf(error));",
+        replace: 'return worker.save(turn, failure(error), logged(error));',
+        by: "return turn.event.runs[name]?.status === 'succeeded' ? turn : worker.save(turn, failure(error), logged(error));",
       },
     ],
     breaks: 'P3',
@@ -133,7 +133,7 @@ export const MUTATIONS: readonly Mutation[] = [
   {
     name: 'previous-secret-for-ever',
     mistake: 'Accept the previous secret for ever',
-    repair: "End each overlap by the age of the version that came next.",
+    repair: 'End each overlap by the age of the version that came next.',
     edits: [{ file: 'lib/store/secrets.ts', replace: 'replacedAtMs + overlapMs;', by: 'Infinity;' }],
     breaks: 'P2',
     test: {

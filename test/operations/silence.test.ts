@@ -14,7 +14,7 @@ const version = (number, fields?) => invoice(`v${number}`, { invoice_id: 'inv', 
 
 test.each([
   ['discarded', (inbox) => planDiscard(inbox, { source: 'billing', id: 'v3' }), version(3)],
-  ['erased', (inbox) => planErase(inbox, { source: 'billing', id: 'v3' }), undefined],
+  ['erased', (inbox) => planErase(inbox, { source: 'billing', id: 'v3', discard: true }), version(2)],
 ])('version 3 is %s while version 1 runs, and version 2 is then stale', async (_, plan, state) => {
   const run = async ({ id }) => {
     if (id !== 'v1') return;
@@ -42,7 +42,7 @@ test("forty of one object's events can be discarded at once", async () => {
 
 test.each([
   ['discarded', planDiscard],
-  ['erased', planErase],
+  ['erased', (inbox, target) => planErase(inbox, { ...target, discard: true })],
 ])('an event whose body has gone from S3 can be %s', async (_, plan) => {
   const rig = await startBilling();
   await rig.deliver(invoice('a', { noise: randomBytes(10_000).toString('hex') }));
@@ -133,7 +133,7 @@ test('status names a pattern that no recent event of its source has matched', as
 });
 
 test.each([
-  ['is erased', async (rig, id) => (await planErase(rig.inbox, { source: 'billing', id })).apply()],
+  ['is erased', async (rig, id) => (await planErase(rig.inbox, { source: 'billing', id, discard: true })).apply()],
   ['expires', async (rig, id) => rig.store.events.expire(await rig.store.events.get('billing', id))],
 ])('an export goes on past a large event that %s meanwhile, and marks it', async (_, remove) => {
   const rig = await startBilling({}, { source: { object: false } });
