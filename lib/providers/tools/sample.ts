@@ -3,8 +3,16 @@ import { type ParsedUrlQueryInput, stringify } from 'node:querystring';
 import { listOf } from '../../model/list';
 import { matchesAny } from '../../model/pattern';
 import { stepsOf } from '../../template/batch';
+import { readText } from '../../template/fields';
 import { FORM_TYPE } from '../../template/payload';
-import { type Placeholder, partsOf, placeholdersOf, renderTemplate, type Template } from '../../template/template';
+import {
+  fieldsOf,
+  type Placeholder,
+  partsOf,
+  placeholdersOf,
+  renderTemplate,
+  type Template,
+} from '../../template/template';
 import { rulesOf, signs } from '../definition/inspect';
 import type { Sample } from '../definition/sample';
 import type { Provider } from '../definition/settings';
@@ -23,7 +31,7 @@ export interface Wish {
 
 const DEFAULT_TYPE = 'sample.event';
 
-/** An unsigned request: the caller's body with any id and type headers that it lacks, or else a sample event. */
+/** An unsigned request: the caller's body with those of a sample's headers that it lacks, or else a sample event. */
 export function draftRequest(provider: Provider, wish: Wish): Draft {
   const sample = sampleFor(provider, wish.type);
   const given = Object.fromEntries(
@@ -64,18 +72,52 @@ export function draftRequest(provider: Provider, wish: Wish): Draft {
   }
   fill(provider.eventId, randomUUID);
   fill(provider.deliveryId, randomUUID);
-  if (!isSample) return draft;
+  if (!isSample) addSampleHeaders(draft, provider, type, wish.nowMs);
 
   const now = (): string => new Date(wish.nowMs).toISOString();
   const rule = rulesOf(provider).find((candidate) => isRuleFor(candidate, type, first().scope));
-  fill(rule?.id, randomUUID);
-  fill(rule?.version, rule?.order === 'sequence' ? () => 1 : now);
-  if (!rule?.version) fill(rule?.status, () => listOf(rule?.statuses?.[0])[0] ?? '');
+  // What the caller's body says of its object, time and tenant stands.
+  const complete: typeof fill = (template, value) => {
+    if (isSample || renderTemplate(template, first().scope) === undefined) fill(template, value);
+  };
+  complete(rule?.id, randomUUID);
+  if (rule?.order !== 'sequence') complete(rule?.version, now);
+  // A first place in the order suits only a new object. Two bodies of one object would tie.
+  if (isSample && rule?.order === 'sequence') fill(rule.version, () => 1);
+  if (isSample && !rule?.version) fill(rule?.status, () => listOf(rule?.statuses?.[0])[0] ?? '');
   if (!sample) {
-    fill(provider.occurredAt, now);
-    fill(provider.tenant, () => 'sample');
+    complete(provider.occurredAt, now);
+    complete(provider.tenant, () => 'sample');
   }
   return draft;
+}
+
+/** Adds no header that the request has, and none that would contradict it. */
+function addSampleHeaders(draft: Draft, provider: Provider, type: string, nowMs: number): void {
+  const { headers = {} } = sampleFor(provider, type) ?? {};
+  const { scope } = draft.items()[0] ?? draft.whole();
+  const rule = rulesOf(provider).find((candidate) => isRuleFor({ on: candidate.on }, type, scope));
+  const { eventId, tenant, occurredAt } = provider;
+  const choices = [provider.type, eventId, tenant, rule?.id, rule?.version, occurredAt].flatMap(alternativesIn);
+
+  for (const [name, template] of Object.entries(headers).map(([key, text]) => [key.toLowerCase(), text] as const)) {
+    if (Object.hasOwn(draft.headers, name) || name.startsWith('content-')) continue;
+    const isThis = (field: string): boolean => field.toLowerCase() === `header.${name}`;
+    // Where the request gives the same thing in another field, such as a time in its body, the header repeats that.
+    // The present time would put an old body last, and make two events of one body that is sent twice.
+    const said = readText(choices.filter((fields) => fields.some(isThis)).flat(), scope);
+    if (said === undefined && fieldsOf(provider.type).some(isThis)) continue;
+    // Two sends within a second must not tie.
+    const isVersion = fieldsOf(rule?.version).some(isThis);
+    const fresh = isVersion && template === '{s}' ? String(nowMs / 1000) : freshText(String(template), nowMs);
+    draft.headers[name] = said !== undefined && /^[ -~]+$/.test(said) ? said : fresh;
+  }
+}
+
+/** The sets of fields that stand for one another: those of `{a|b}`, and those of `['{a}', '{b}']`. */
+function alternativesIn(template: Template | undefined): (readonly string[])[] {
+  const bare = listOf(template).filter((choice) => partsOf(choice).length === 1);
+  return [fieldsOf(bare), ...listOf(template).flatMap((choice) => placeholdersOf(choice).map(({ fields }) => fields))];
 }
 
 function sampleFor(provider: Provider, type: string | undefined): Sample | undefined {
@@ -90,18 +132,22 @@ function blankSample({ batch }: Provider): Sample {
   return { type: DEFAULT_TYPE, body: steps.reduceRight(wrap, { sample: '{id}' }) };
 }
 
+const FRESH: Readonly<Record<string, (nowMs: number) => string | number>> = {
+  id: () => randomBytes(12).toString('hex'),
+  uuid: () => randomUUID(),
+  number: () => randomInt(1e9, 1e12),
+  iso: (nowMs) => new Date(nowMs).toISOString(),
+  s: (nowMs) => Math.floor(nowMs / 1000),
+  ms: (nowMs) => nowMs,
+};
+
+function freshText(text: string, nowMs: number): string {
+  return text.replace(/\{(id|uuid|number|iso|s|ms)\}/g, (_, name: string) => String(FRESH[name]?.(nowMs)));
+}
+
 function freshened(sample: Sample, nowMs: number): Sample {
-  const values: Record<string, () => string | number> = {
-    id: () => randomBytes(12).toString('hex'),
-    uuid: randomUUID,
-    number: () => randomInt(1e9, 1e12),
-    iso: () => new Date(nowMs).toISOString(),
-    s: () => Math.floor(nowMs / 1000),
-    ms: () => nowMs,
-  };
-  const text = JSON.stringify(sample)
-    .replace(/"\{(number|s|ms)\}"/g, (_, name: string) => String(values[name]?.()))
-    .replace(/\{(id|uuid|number|iso|s|ms)\}/g, (_, name: string) => String(values[name]?.()));
+  // A number that stands alone loses its quotes.
+  const text = freshText(JSON.stringify(sample).replace(/"(\{(?:number|s|ms)\})"/g, '$1'), nowMs);
   const { headers = {}, ...rest }: Sample = JSON.parse(text);
   return {
     ...rest,
