@@ -1,8 +1,9 @@
-import { watchFile, writeFileSync } from 'node:fs';
+import { existsSync, watchFile } from 'node:fs';
 import path from 'node:path';
 import { findConfigFile, loadConfigSync } from '../config/load';
 import { startConsole } from '../console/server';
 import { startControl } from '../local/control';
+import { protectDataDirectory } from '../local/engines/data-privacy';
 import { LocalInbox } from '../local/local-inbox';
 import { narrator } from '../local/narrator';
 import { type Inbox, openInbox } from '../operations/inbox';
@@ -17,15 +18,18 @@ export interface DevOptions {
 }
 
 /** Starts the local inbox and its console, which then run until a signal ends the process. */
-export async function runDev({
-  config: file = findConfigFile(),
-  port,
-  dataDir = DEFAULT_DATA_DIR,
-}: DevOptions): Promise<Inbox> {
+export async function runDev({ config: given, port, dataDir = DEFAULT_DATA_DIR }: DevOptions): Promise<Inbox> {
+  // One that is there already holds secrets, whether or not this start succeeds. A new one waits for a good config.
+  const isNew = !existsSync(dataDir);
+  if (!isNew) protectDataDirectory(dataDir);
+  const file = given ?? findConfigFile();
+  const config = loadConfigSync(file);
+  if (isNew) protectDataDirectory(dataDir);
+
   const target = dataDir === DEFAULT_DATA_DIR ? '--local' : `--local --data-dir ${dataDir}`;
   const log = narrator((line) => process.stdout.write(line), hasColour);
   const local = await LocalInbox.start({
-    config: loadConfigSync(file),
+    config,
     port,
     dataDir: path.resolve(dataDir),
     isForTests: false,
@@ -35,8 +39,6 @@ export async function runDev({
   const control = await startControl(dataDir, () => local.connection(), local.endpoints);
   const inbox = (): Inbox => openInbox(local.connection());
   const page = await startConsole(inbox, { targetFlags: target });
-  // The default folder lies in the user's project, and holds secrets.
-  if (dataDir === DEFAULT_DATA_DIR) writeFileSync(path.join(dataDir, '.gitignore'), '*\n');
 
   let reloading = Promise.resolve();
   watchFile(file, { interval: 300 }, () => {

@@ -32,5 +32,6 @@ export async function connectLocal(dataDir: string): Promise<Connection> {
     endpoints: { dynamodb: endpoints.dynamodb },
     invokeReconciler: (task) => call('reconcile', task),
     readIngestLog: (query) => call('log', query),
+    purgeRemoved: () => call('purge', {}),
   };
 }

@@ -34,10 +34,11 @@ export async function startControl(
     },
     [`/${token}/reconcile`]: (task) => connection().invokeReconciler(task as ReconcilerTask),
     [`/${token}/log`]: (query) => connection().readIngestLog(query as LogQuery),
+    [`/${token}/purge`]: () => connection().purgeRemoved?.(),
   };
   const server = await listenPrivately(async (request, response) => {
     const call = calls[request.url ?? ''];
-    if (call) response.end(JSON.stringify(await call(await json(request))));
+    if (call) response.end(JSON.stringify((await call(await json(request))) ?? null));
     else response.writeHead(404).end();
   });
   const address: ControlAddress = { pid: process.pid, url: `${server.url}/${token}` };

@@ -16,6 +16,7 @@ import type { Log, LogEntry } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
 import { createStore, type Store } from '../store/store';
 import { Dispatcher } from './dispatcher';
+import { BUNDLES } from './engines/data-privacy';
 import { type Engines, startEngines } from './engines/engines';
 import { gateway, type IngestHandler } from './gateway';
 import { type LoopbackServer, listen } from './http-server';
@@ -34,6 +35,8 @@ export interface LocalOptions {
   readonly isForTests: boolean;
   /** Added to what the user's modules see. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** With these, the workers reach only them and loopback. */
+  readonly allowHosts?: readonly string[];
   readonly log: Log;
   readonly reader: Reader;
 }
@@ -59,6 +62,7 @@ export class LocalInbox {
   offsetMs = 0;
 
   private isReady = false;
+  private lastSweep: Promise<unknown> = Promise.resolve();
   private readonly stopping = new AbortController();
   private readonly refusals: (LogEntry & { atMs: number })[] = [];
   private engines!: Engines;
@@ -108,6 +112,7 @@ export class LocalInbox {
       endpoints: { dynamodb: this.endpoints.dynamodb },
       invokeReconciler: (task) => this.reconcile(task),
       readIngestLog: async (query) => this.readRefusals(query),
+      purgeRemoved: () => this.engines.purge(),
     };
   }
 
@@ -118,7 +123,7 @@ export class LocalInbox {
   }
 
   private async install(config: InboxConfig): Promise<void> {
-    const { dataDir, isForTests, reader } = this.options;
+    const { dataDir, isForTests, reader, allowHosts } = this.options;
     const resources = await provision(localRuntime(this.endpoints, this.log).aws, config, 'local');
     const activate = (): void =>
       this.activate({
@@ -127,6 +132,7 @@ export class LocalInbox {
         endpoints: this.endpoints,
         files: modules.files(),
         isExact: isForTests,
+        allowHosts,
         reader,
       });
     const onRebuild = (module: string): void => {
@@ -137,7 +143,7 @@ export class LocalInbox {
 
     await this.modules?.close();
     const modules = await buildModules(allModulePaths(config), {
-      outDir: path.join(dataDir, 'build'),
+      outDir: path.join(dataDir, BUNDLES),
       onRebuild: isForTests ? undefined : onRebuild,
       onProblem: (detail) => this.log({ level: 'error', message: 'build-failed', detail }),
     });
@@ -156,6 +162,13 @@ export class LocalInbox {
   reconcile(task: ReconcilerTask): Promise<ReconcilerResult> {
     const endMs = Date.now() + RECONCILER_TIMEOUT_MS;
     return this.handlers.reconciler(task, { getRemainingTimeInMillis: () => endMs - Date.now() });
+  }
+
+  /** Sweeps take turns, so that none returns while another has half expired an event. */
+  sweep(): Promise<unknown> {
+    const sweep = this.lastSweep.then(() => this.reconcile({ task: 'sweep' }));
+    this.lastSweep = sweep.catch(() => undefined);
+    return sweep;
   }
 
   deleteExpired(): Promise<void> {
@@ -177,7 +190,7 @@ export class LocalInbox {
       onOutbound: (message) => this.log({ level: 'info', message: 'outbound', ...message }),
     });
     process.env = { ...localEnvironment(this.endpoints), ...environment };
-    rmSync(path.join(dataDir, 'build'), { recursive: true, force: true });
+    rmSync(path.join(dataDir, BUNDLES), { recursive: true, force: true });
     await this.install(config);
     const { problems } = await inspectProviders(config.sources, this.setup.modules);
     if (problems.length > 0) throw new UserError(problems.join('\n'));
@@ -197,7 +210,7 @@ export class LocalInbox {
     this.dispatcher = dispatcher;
     this.watchQueues();
 
-    void this.repeat(1_000, () => this.reconcile({ task: 'sweep' }));
+    void this.repeat(1_000, () => this.sweep());
     void this.repeat(HOUR_MS, () => this.deleteExpired());
   }
 

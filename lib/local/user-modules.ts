@@ -21,7 +21,7 @@ export async function buildModules(
   modules: readonly string[],
   { outDir, onRebuild, onProblem }: BuildOptions,
 ): Promise<{ files(): BuiltFiles; close(): Promise<void> }> {
-  mkdirSync(outDir, { recursive: true });
+  mkdirSync(outDir, { recursive: true, mode: 0o700 });
   const files: Record<string, string> = {};
 
   function keep(module: string, result: BuildResult): void {

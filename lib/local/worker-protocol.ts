@@ -17,6 +17,8 @@ export interface Deployment {
   readonly files: BuiltFiles;
   /** Retries come at exactly their times, for tests that move the clock. */
   readonly isExact: boolean;
+  /** In a test: all that may be called beyond loopback. */
+  readonly allowHosts?: readonly string[];
   readonly reader: Reader;
 }
 

@@ -16,6 +16,8 @@ export interface Connection {
   invokeReconciler(task: ReconcilerTask): Promise<ReconcilerResult>;
   /** Ingest's log entries with one of these messages, newest first. */
   readIngestLog(query: LogQuery): Promise<(LogEntry & { readonly atMs: number })[]>;
+  /** Resolves when no file holds what has been removed. Only a local inbox has files. */
+  purgeRemoved?(): Promise<void>;
   /** Confirmed subscriptions of the alarm topic. Only a deployed inbox has one. */
   countAlarmSubscriptions?(): Promise<number>;
 }

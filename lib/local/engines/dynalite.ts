@@ -1,12 +1,18 @@
 // The types of the dynalite internals that the front uses. They are no public API, hence the exact pin.
+import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
+import type { Compactable } from './compaction';
+import type { Traffic } from './traffic';
 
 export type Wire = Record<string, unknown>;
 export type WireItem = Record<string, Wire>;
 export type Callback<T = void> = (error?: unknown, value?: T) => void;
 
-export type Write = { type: 'put'; key: string; value: unknown } | { type: 'del'; key: string };
+export type Write = ({ type: 'put'; key: string; value: unknown } | { type: 'del'; key: string }) & {
+  /** It deletes an item, or takes bytes from one. */
+  removesContent?: boolean;
+};
 
 export interface TableDescription {
   readonly TableName: string;
@@ -14,7 +20,7 @@ export interface TableDescription {
 }
 
 export interface DynaliteStore {
-  readonly db: {
+  readonly db: Compactable & {
     open(): Promise<void>;
     get<T>(key: string): Promise<T | undefined>;
     batch(writes: Write[]): Promise<void>;
@@ -41,10 +47,15 @@ interface Helpers {
 export const helpers: Helpers = require('dynalite/db');
 const validations = require('dynalite/validations');
 
-export async function openStore(path: string | undefined): Promise<DynaliteStore> {
+export async function openStore(path: string | undefined, traffic: Traffic): Promise<DynaliteStore> {
   const store = helpers.create({ path, createTableMs: 0, deleteTableMs: 0 });
   // dynalite's own stream never closes its iterator.
-  store.db.createValueStream = (options) => Readable.from(store.db.values(options));
+  store.db.createValueStream = (options) => {
+    const values = Readable.from(store.db.values(options));
+    // It may outlast the call that opened it.
+    void traffic.reading(once(values, 'close'));
+    return values;
+  };
   await store.db.open();
   return store;
 }

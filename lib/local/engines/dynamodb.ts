@@ -1,12 +1,15 @@
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { openStore, parseCall, runAction, type Wire } from './dynalite';
+import { openStore, parseCall, runAction, type Wire, type Write } from './dynalite';
 import { isServiceError, type JsonService, serviceError } from './json-protocol';
+import { Purger } from './purger';
 import { stage } from './staging';
+import { Traffic } from './traffic';
 import { stageTransaction, TOKEN_PREFIX } from './transactions';
 
 export interface DynamoDbEngine {
   readonly handle: JsonService;
+  purge(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -27,15 +30,16 @@ const UNSTAGED = [
  * which a crash keeps or drops whole. Without a directory it lives in memory.
  */
 export async function openDynamoDb(directory: string | undefined, now: () => number): Promise<DynamoDbEngine> {
-  const store = await openStore(directory);
+  const traffic = new Traffic();
+  const store = await openStore(directory, traffic);
   // No request outlives the process that it was sent to.
   await store.db.clear({ gte: TOKEN_PREFIX, lt: `${TOKEN_PREFIX}\xff` });
 
-  let lastTurn: Promise<unknown> = Promise.resolve();
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = lastTurn.then(work);
-    lastTurn = turn.catch(() => undefined);
-    return turn;
+  const purger = directory === undefined ? undefined : new Purger(store.db, traffic);
+
+  async function commit(writes: Write[]): Promise<void> {
+    await store.db.batch(writes);
+    if (writes.some(({ removesContent }) => removesContent)) purger?.purgeSoon();
   }
 
   const run = (operation: string, input: Wire): Promise<Wire> =>
@@ -58,7 +62,7 @@ export async function openDynamoDb(directory: string | undefined, now: () => num
   async function write(operation: string, input: Wire): Promise<Wire> {
     const returnsItem = input.ReturnValuesOnConditionCheckFailure === 'ALL_OLD';
     const { reply, writes } = await stage(store, operation, parseCall(store, operation, input), returnsItem);
-    await store.db.batch(writes);
+    await commit(writes);
     return reply;
   }
 
@@ -69,17 +73,19 @@ export async function openDynamoDb(directory: string | undefined, now: () => num
 
   return {
     async handle(operation, input) {
-      if (UNSTAGED.includes(operation)) return run(operation, input);
-      if (WRITES.includes(operation)) return inTurn(() => write(operation, input));
-      if (operation === 'CreateTable') return createTable(input);
-      if (operation === 'TransactGetItems') return inTurn(() => readTogether(input));
+      if (UNSTAGED.includes(operation)) return traffic.reading(run(operation, input));
+      if (WRITES.includes(operation)) return traffic.inTurn(() => write(operation, input));
+      if (operation === 'CreateTable') return traffic.reading(createTable(input));
+      if (operation === 'TransactGetItems') return traffic.inTurn(() => readTogether(input));
       if (operation !== 'TransactWriteItems')
         throw serviceError('UnknownOperationException', `Local mode has no ${operation}`);
-      await inTurn(async () => store.db.batch(await stageTransaction(store, input, now())));
+      await traffic.inTurn(async () => commit(await stageTransaction(store, input, now())));
       return {};
     },
+    purge: async () => purger?.purge(),
     async close() {
-      await lastTurn;
+      await traffic.ended();
+      await purger?.close();
       await promisify(store.db.close)();
     },
   };

@@ -21,19 +21,25 @@ export interface EngineOptions {
 
 export interface Engines {
   readonly endpoints: Endpoints;
+  /** Resolves when no file holds what has been removed. Without a call, that takes a moment longer. */
+  purge(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** Starts stand-ins for the AWS services, each on a loopback port of its own. */
 export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineOptions): Promise<Engines> {
-  if (dataDir) mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const at = (name: string): string | undefined => dataDir && path.join(dataDir, name);
+  const privateFolder = (name: string): string | undefined => {
+    const folder = at(name);
+    if (folder) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  };
 
   if (dataDir) await checkDataDirectory(dataDir);
-  const table = await openDynamoDb(at('tables'), now).catch((error: Error) => {
+  const table = await openDynamoDb(privateFolder('tables'), now).catch((error: Error) => {
     throw explainLock(error, dataDir) ?? error;
   });
-  const bucket = await openS3(at('bodies'));
+  const bucket = await openS3(privateFolder('bodies'));
   const servers = {
     dynamodb: await listenPrivately(jsonResponder(table.handle)),
     s3: await listenPrivately(bucket.respond),
@@ -43,6 +49,7 @@ export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineO
   };
   return {
     endpoints: Object.fromEntries(Object.entries(servers).map(([name, { url }]) => [name, url])) as Endpoints,
+    purge: async () => void (await Promise.all([table.purge(), bucket.purge()])),
     async close() {
       await Promise.all(Object.values(servers).map((server) => server.close()));
       await Promise.all([table.close(), bucket.close()]);

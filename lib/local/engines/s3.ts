@@ -2,9 +2,13 @@ import { buffer } from 'node:stream/consumers';
 import { Level } from 'level';
 import { MemoryLevel } from 'memory-level';
 import type { Responder } from '../http-server';
+import type { Compactable } from './compaction';
+import { Purger } from './purger';
+import { Traffic } from './traffic';
 
 export interface S3Engine {
   readonly respond: Responder;
+  purge(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -16,8 +20,11 @@ const PAGE_SIZE = 1_000;
  */
 export async function openS3(directory: string | undefined): Promise<S3Engine> {
   const options = { valueEncoding: 'buffer' };
-  const db = (directory ? new Level(directory, options) : new MemoryLevel(options)) as Level<string, Buffer>;
+  const db = (directory ? new Level(directory, options) : new MemoryLevel(options)) as Level<string, Buffer> &
+    Compactable;
   await db.open();
+  const traffic = new Traffic();
+  const purger = directory === undefined ? undefined : new Purger(db, traffic);
 
   async function list(bucket: string, query: URLSearchParams): Promise<string> {
     const prefix = `${bucket}/${query.get('prefix') ?? ''}`;
@@ -35,15 +42,17 @@ export async function openS3(directory: string | undefined): Promise<S3Engine> {
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://s3');
       const key = decodeURIComponent(pathname.slice(1));
       if (request.method === 'PUT') {
-        await db.put(key, await buffer(request));
+        const body = await buffer(request);
+        await traffic.inTurn(() => db.put(key, body));
         response.end();
       } else if (request.method === 'DELETE') {
-        await db.del(key);
+        await traffic.inTurn(() => db.del(key));
+        purger?.purgeSoon();
         response.writeHead(204).end();
       } else if (searchParams.has('list-type')) {
-        response.end(await list(key.replace(/\/$/, ''), searchParams));
+        response.end(await traffic.reading(list(key.replace(/\/$/, ''), searchParams)));
       } else {
-        const body = await db.get(key);
+        const body = await traffic.reading(db.get(key));
         if (body) response.end(body);
         else
           response
@@ -51,7 +60,12 @@ export async function openS3(directory: string | undefined): Promise<S3Engine> {
             .end(`<Error>${element('Code', 'NoSuchKey')}${element('Message', `${key} does not exist`)}</Error>`);
       }
     },
-    close: () => db.close(),
+    purge: async () => purger?.purge(),
+    async close() {
+      await traffic.ended();
+      await purger?.close();
+      await db.close();
+    },
   };
 }
 

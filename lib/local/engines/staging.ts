@@ -24,7 +24,7 @@ export async function stage(
   returnsItemOnFailure: boolean,
 ): Promise<Staged> {
   const writes: Write[] = [];
-  let existing: WireItem | undefined;
+  const before = new Map<string, WireItem | undefined>();
 
   const recorder = (prefix: string, check: (item: WireItem) => Promise<void> = async () => undefined) => ({
     // Writes already take turns.
@@ -33,16 +33,21 @@ export async function stage(
       store.db
         .get<WireItem>(prefix + key)
         .then((item) => {
-          existing = item;
+          before.set(prefix + key, item);
           done(null, item);
         })
         .catch(done),
     put: (key: string, value: WireItem, done: Callback) => {
-      writes.push({ type: 'put', key: prefix + key, value });
+      writes.push({
+        type: 'put',
+        key: prefix + key,
+        value,
+        removesContent: losesBytes(before.get(prefix + key), value),
+      });
       check(value).then(() => done(), done);
     },
     del: (key: string, done: Callback) => {
-      writes.push({ type: 'del', key: prefix + key });
+      writes.push({ type: 'del', key: prefix + key, removesContent: before.get(prefix + key) !== undefined });
       done();
     },
   });
@@ -56,9 +61,15 @@ export async function stage(
   try {
     return { reply: await runAction(standIn, operation, call), writes };
   } catch (error) {
-    if (returnsItemOnFailure && isServiceError(error, 'ConditionalCheckFailedException')) error.body.Item = existing;
+    if (returnsItemOnFailure && isServiceError(error, 'ConditionalCheckFailedException'))
+      [error.body.Item] = before.values();
     throw error;
   }
+}
+
+/** Bodies, headers and state are an item's binary attributes, and its error text is removed only together with them. */
+function losesBytes(before: WireItem | undefined, after: WireItem): boolean {
+  return Object.entries(before ?? {}).some(([name, value]) => 'B' in value && after[name] === undefined);
 }
 
 async function refuseEmptyIndexKeys(store: DynaliteStore, table: string, item: WireItem): Promise<void> {
