@@ -1,11 +1,21 @@
 // The processor's process. As on Lambda, it takes one invocation at a time, and may be killed.
 import { createHandler } from '../../lambdas/processor';
-import { type FromWorker, PULSE_MS, setupOf, type ToWorker } from './worker-protocol';
+import type { Log } from '../runtime/log';
+import { confine, withTracedHandlers } from './confine';
+import { type Deployment, type FromWorker, PULSE_MS, setupOf, type ToWorker } from './worker-protocol';
 
 let handler: ReturnType<typeof createHandler>;
 let offsetMs = 0;
 
 const send = (message: FromWorker): void => void process.send?.(message);
+const log: Log = (entry) => send({ log: entry });
+
+function handlerFor(deployment: Deployment): typeof handler {
+  const setup = setupOf(deployment, log, () => offsetMs);
+  if (!deployment.allowHosts) return createHandler(setup);
+  confine(deployment.allowHosts, log);
+  return createHandler({ ...setup, modules: withTracedHandlers(setup.modules, setup.config) });
+}
 
 process.setSourceMapsEnabled(true);
 process.on('disconnect', () => process.exit());
@@ -14,12 +24,7 @@ process.on('SIGINT', () => undefined);
 
 process.on('message', async (message: ToWorker) => {
   if ('deployment' in message) {
-    const setup = setupOf(
-      message.deployment,
-      (log) => send({ log }),
-      () => offsetMs,
-    );
-    handler = createHandler(setup);
+    handler = handlerFor(message.deployment);
     return;
   }
   offsetMs = message.offsetMs;

@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { loadConfigSync } from '../config/load';
 import { resolveConfig } from '../config/resolve';
 import { HTTP_SCHEME } from '../destinations/http';
+import { confine } from '../local/confine';
 import { LocalInbox } from '../local/local-inbox';
 import { narrator } from '../local/narrator';
 import { ensureTable } from '../local/provision';
@@ -10,12 +11,14 @@ import { UserError } from '../model/errors';
 import { dueAtMs, isOpen } from '../model/run';
 import { type EventDetail, showEvent } from '../operations/events';
 import { workEntries } from '../operations/find-events';
-import { type Inbox, openInbox } from '../operations/inbox';
+import { destinationNamed, type Inbox, openInbox } from '../operations/inbox';
 import { secretNamed, setSecret } from '../operations/secrets';
 import { type SendRequest, sendEvent } from '../operations/send';
 import { loadProvider } from '../providers/load';
 import { generateSecret } from '../providers/tools/sign';
-import type { LogEntry } from '../runtime/log';
+import type { Log, LogEntry } from '../runtime/log';
+import { CallRecorder } from './call-recorder';
+import type { CapturedCall } from './captured';
 import type { SendResult, StartInboxOptions } from './start-inbox';
 
 const DRAIN_PAUSE_MS = 15;
@@ -25,22 +28,28 @@ export class Host {
   private local!: LocalInbox;
   private inbox!: Inbox;
   private readonly signingKeys = new Map<string, string>();
+  private readonly recorder = new CallRecorder();
 
   constructor(private readonly scratchDir: string) {}
 
   async start(options: StartInboxOptions): Promise<{ url: string; endpoint: string }> {
-    const { baseDir = '.', environment, tables = [], secrets = {}, apiKeys = {} } = options;
-    const config =
-      typeof options.config === 'string' ? loadConfigSync(options.config) : resolveConfig(options.config, baseDir);
+    const { baseDir = '.', environment, tables = [], secrets = {}, apiKeys = {}, allowHosts = [] } = options;
     // A test that fails should show why its handler did.
     const narrate = narrator((line) => process.stderr.write(line), false);
     // A source without an API key is one whose polls this test is not about.
     const isNews = ({ level, message, source = '' }: LogEntry): boolean =>
       level !== 'info' && (message !== 'poll-failed' || source in apiKeys);
+    const log: Log = (entry) => {
+      this.recorder.hear(entry);
+      if (isNews(entry)) narrate(entry);
+    };
+    // Before any of the user's code runs, and a config file is code.
+    confine(allowHosts, log);
+    const config =
+      typeof options.config === 'string' ? loadConfigSync(options.config) : resolveConfig(options.config, baseDir);
     this.local = await LocalInbox.start({
-      ...{ config, environment, port: 0, dataDir: this.scratchDir, isForTests: true },
+      ...{ config, environment, allowHosts, log, port: 0, dataDir: this.scratchDir, isForTests: true },
       reader: 'test',
-      log: (entry) => isNews(entry) && narrate(entry),
     });
     const inbox = openInbox(this.local.connection());
     this.inbox = inbox;
@@ -65,7 +74,7 @@ export class Host {
     for (; ; await setTimeout(DRAIN_PAUSE_MS)) {
       if (!this.local.isIdle) continue;
       if ((await this.nextDueMs()) > this.inbox.runtime.clock.now() && this.local.isIdle) return;
-      await this.local.reconcile({ task: 'sweep' });
+      await this.local.sweep();
     }
   }
 
@@ -77,7 +86,15 @@ export class Host {
     for (await this.drain(); this.local.offsetMs < endOffsetMs; await this.drain()) {
       this.local.offsetMs = Math.max(this.local.offsetMs, Math.min(endOffsetMs, (await this.nextDueMs()) - Date.now()));
     }
+    await this.local.sweep();
+    await this.drain();
     await this.local.deleteExpired();
+  }
+
+  async captured(destination: string | undefined): Promise<CapturedCall[]> {
+    const name = destination && destinationNamed(this.inbox, destination).name;
+    await this.drain();
+    return this.recorder.calls.filter((call) => !name || call.destination === name);
   }
 
   event(source: string, id: string): Promise<EventDetail> {

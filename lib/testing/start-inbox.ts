@@ -7,6 +7,7 @@ import type { InboxConfigInput } from '../config/input';
 import { PACKAGE_ROOT } from '../config/modules';
 import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../local/local-runtime';
 import type { EventDetail } from '../operations/events';
+import type { CapturedCall } from './captured';
 import type { Host } from './host';
 
 export interface StartInboxOptions {
@@ -30,6 +31,12 @@ export interface StartInboxOptions {
   readonly secrets?: Readonly<Record<string, string>>;
   /** By source, for `refetch` and `reconcile`. */
   readonly apiKeys?: Readonly<Record<string, string>>;
+  /**
+   * Hosts beyond loopback that are really called, on any port, such as a database's container.
+   *
+   * @default - none; calls to any other are captured or refused
+   */
+  readonly allowHosts?: readonly string[];
 }
 
 export interface SendOptions {
@@ -41,6 +48,7 @@ export interface SendOptions {
    * @default - a sample event with fresh ids
    */
   readonly body?: Uint8Array | string | object;
+  /** The sample's headers fill in for those that are not given. */
   readonly headers?: Readonly<Record<string, string>>;
 }
 
@@ -59,17 +67,22 @@ export interface TestInbox {
   send(source: string, options?: SendOptions): Promise<SendResult>;
   /** Resolves when nothing is running or due. */
   drain(): Promise<void>;
-  /** Lets this much time pass, as `'2h'` or in milliseconds, and runs each retry that falls within it. */
+  /** Lets this much time pass, as `'2h'` or in milliseconds, and runs each retry and expiry that falls within it. */
   advance(duration: string | number): Promise<void>;
   /** An event's record, as `events show --json` gives it. */
   event(source: string, id: string): Promise<EventDetail>;
+  /** Drains, and gives the calls that would have left the machine, oldest first: all, or one destination's. */
+  captured(destination?: string): Promise<CapturedCall[]>;
   stop(): Promise<void>;
 }
+
+const PROXY_VARIABLE = /(^|_)(https?|all|grpc)_proxy$|^npm_config_proxy$/i;
 
 /** Starts a whole inbox in memory. It runs in processes of its own, so fake timers and mocks do not reach it. */
 export async function startInbox(options: StartInboxOptions): Promise<TestInbox> {
   const host = fork(path.join(PACKAGE_ROOT, 'dist/lib/testing/host-main.js'), {
-    env: process.env,
+    // A proxy on loopback would pass calls on to the real service.
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !PROXY_VARIABLE.test(name))),
     execArgv: [],
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });
@@ -127,6 +140,7 @@ export async function startInbox(options: StartInboxOptions): Promise<TestInbox>
     drain: () => call('drain'),
     advance: (duration) => call('advance', duration),
     event: (source, id) => call('event', source, id),
+    captured: (destination) => call('captured', destination),
     stop() {
       client.destroy();
       return stopHost();
