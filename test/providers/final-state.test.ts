@@ -18,7 +18,8 @@ const square = (event_id, type, second, data) => ({
   body: { merchant_id: 'M', event_id, type, created_at: at(second), data },
 });
 const shopify = (topic, body, triggeredAt?) => ({
-  headers: { 'x-shopify-topic': topic, ...(triggeredAt && { 'x-shopify-triggered-at': triggeredAt }) },
+  // An empty header keeps the sample's away.
+  headers: { 'x-shopify-topic': topic, 'x-shopify-shop-domain': '', 'x-shopify-triggered-at': triggeredAt ?? '' },
   body,
 });
 const gitlab = (object_kind, object_attributes, rest = {}) => ({ body: { object_kind, object_attributes, ...rest } });
