@@ -1,15 +1,21 @@
 import { listOf } from '../lib/model/list';
-import { rulesOf, signs } from '../lib/providers/definition/inspect';
+import { isFixedCredential, proofFieldsOf, rulesOf, signs } from '../lib/providers/definition/inspect';
 import type { Preset } from '../lib/providers/definition/preset';
 import { PRESETS } from '../lib/providers/presets';
-import { fieldsOf, placeholdersOf, type Template } from '../lib/template/template';
+import { type Condition, fieldsOf, placeholdersOf, type Template } from '../lib/template/template';
 import { code, table, withSections } from './markdown';
 
 const presets = Object.entries(PRESETS);
 
 /** docs/providers.md, with each `<!-- generated: NAME -->` section written afresh from the presets. */
 export function withGeneratedSections(page: string): string {
-  return withSections(page, { presets: presetTable(), notes: notes(), limits: limitTable() });
+  return withSections(page, {
+    presets: presetTable(),
+    notes: notes(),
+    limits: limitTable(),
+    masked: maskedTable(),
+    modes: modeTable(),
+  });
 }
 
 function presetTable(): string {
@@ -29,6 +35,27 @@ function presetTable(): string {
 
 function notes(): string {
   return presets.flatMap(([name, { about }]) => (about.note ? [`- ${code(name)}: ${about.note}`] : [])).join('\n');
+}
+
+function maskedTable(): string {
+  const names = new Map<string, string[]>();
+  for (const [name, preset] of presets) {
+    const fields = [...proofFieldsOf(preset), ...listOf(preset.credentialFields)];
+    const text = fields.map((field) => code(field.replace(/^body\./, ''))).join(', ');
+    if (text) names.set(text, [...(names.get(text) ?? []), code(name)]);
+  }
+  return [...names].map(([fields, sharers]) => `- ${sharers.join(', ')}: ${fields}`).join('\n');
+}
+
+function modeTable(): string {
+  const describe = (mark: Condition): string =>
+    Object.entries(mark)
+      .map(([field, text]) => `${code(field)} is ${code(String(text))}`)
+      .join(' and ');
+  return table(
+    ['Preset', 'An event is a test if'],
+    presets.flatMap(([name, { modes }]) => (modes ? [[code(name), describe(modes.test)]] : [])),
+  );
 }
 
 function limitTable(): string {
@@ -72,7 +99,7 @@ function limitTable(): string {
 }
 
 function isCredential({ signature }: Preset): boolean {
-  return signature.algorithm === 'token' || signature.algorithm === 'basic';
+  return isFixedCredential(signature);
 }
 
 function usesUnsignedHeader(preset: Preset, template: Template | undefined): boolean {

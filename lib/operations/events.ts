@@ -11,6 +11,7 @@ import { parsePayload } from '../template/payload';
 import type { EventFilter } from './event-filter';
 import { findEvents } from './find-events';
 import { type Inbox, isoTime, sourceNamed } from './inbox';
+import { maskedBody, maskingOf } from './masking';
 
 // These shapes are the CLI's JSON output, so they only ever gain fields.
 
@@ -44,6 +45,8 @@ export interface EventDetail extends EventSummary {
   readonly parent: Readonly<Record<string, unknown>> | null;
   /** Null when it was erased or could not be parsed. */
   readonly payload: unknown;
+  /** The fields whose credentials are not shown, as `body.token`. */
+  readonly masked: readonly string[];
 }
 
 export interface RunDetail {
@@ -65,27 +68,33 @@ export interface AttemptDetail {
   readonly reply: string | null;
 }
 
+export interface Showing {
+  /** Leaves the credentials in the body as they are. */
+  readonly isRaw?: boolean;
+}
+
 export async function listEvents(inbox: Inbox, filter: EventFilter, limit: number): Promise<EventSummary[]> {
   return (await take(findEvents(inbox, filter, { expected: limit }), limit)).map(summarise);
 }
 
-export async function showEvent(inbox: Inbox, source: string, id: string): Promise<EventDetail> {
-  const { event, body } = await withBody(inbox, await requireEvent(inbox, source, id));
-  return detail(inbox, event, body);
+export async function showEvent(inbox: Inbox, source: string, id: string, showing?: Showing): Promise<EventDetail> {
+  return (await shown(inbox, await requireEvent(inbox, source, id), showing)).detail;
 }
 
+/** The exact bytes, with any credentials. */
 export async function rawBody(inbox: Inbox, source: string, id: string): Promise<Buffer> {
   return (await inbox.store.events.content(await requireEvent(inbox, source, id))).body;
 }
 
-/** Newest first, each with its exact bytes. */
+/** Newest first, each with its bytes. Those are exact unless `masked` names a field of the body. */
 export async function* exportEvents(
   inbox: Inbox,
   filter: EventFilter,
+  showing?: Showing,
 ): AsyncGenerator<EventDetail & { readonly rawBodyBase64: string | null }> {
   for await (const found of findEvents(inbox, filter)) {
-    const { event, body } = await withBody(inbox, found);
-    yield { ...detail(inbox, event, body), rawBodyBase64: body?.toString('base64') ?? null };
+    const { detail, body } = await shown(inbox, found, showing);
+    yield { ...detail, rawBodyBase64: body?.toString('base64') ?? null };
   }
 }
 
@@ -125,7 +134,31 @@ async function withBody({ store }: Inbox, event: StoredEvent): Promise<{ event: 
   }
 }
 
-function detail({ store }: Inbox, event: StoredEvent, body: Buffer | undefined): EventDetail {
+async function shown(
+  inbox: Inbox,
+  found: StoredEvent,
+  { isRaw = false }: Showing = {},
+): Promise<{ detail: EventDetail; body?: Buffer }> {
+  const { event, body: exact } = await withBody(inbox, found);
+  const masking = maskingOf(inbox, event.source);
+  const { query, path, parent: around = null } = showContext(unpackContext(event.packedContext));
+  const body = exact && !isRaw ? maskedBody(inbox, event, exact) : { value: exact, places: [] };
+  const parent = isRaw ? { value: around, places: [] } : masking.parent(around);
+  const detail = {
+    ...recordOf(event),
+    headers: masking.headers(inbox.store.events.headers(event)),
+    parent: parent.value,
+    query,
+    path,
+    payload: (body.value && parsePayload(body.value, event.format)) ?? null,
+    masked: [...body.places.map((place) => `body.${place}`), ...parent.places.map((place) => `parent.${place}`)],
+  };
+  return { detail, body: body.value };
+}
+
+function recordOf(
+  event: StoredEvent,
+): Omit<EventDetail, 'headers' | 'query' | 'path' | 'parent' | 'payload' | 'masked'> {
   // The run that only updates state is no destination, and matters only when it fails.
   const runs = Object.entries(event.runs).filter(
     ([name, run]) => name !== STATE_RUN || run.status === 'retrying' || run.status === 'dead',
@@ -140,10 +173,6 @@ function detail({ store }: Inbox, event: StoredEvent, body: Buffer | undefined):
     secretGeneration: event.secretGeneration ?? 'none',
     erased: event.erased ?? false,
     destinations: Object.fromEntries(runs.map(([name, run]) => [name, runDetail(run)])),
-    headers: store.events.headers(event),
-    parent: null,
-    ...showContext(unpackContext(event.packedContext)),
-    payload: (body && parsePayload(body, event.format)) ?? null,
   };
 }
 

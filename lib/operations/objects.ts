@@ -5,6 +5,7 @@ import type { ObjectView } from '../store/objects';
 import { take } from '../store/streams';
 import { type EventSummary, summarise } from './events';
 import { type Inbox, isoTime, sourceNamed } from './inbox';
+import { maskingOf } from './masking';
 import { resolveObjectId } from './resolve-object';
 
 export interface ObjectDetail {
@@ -12,7 +13,7 @@ export interface ObjectDetail {
   readonly id: string;
   readonly version: string;
   readonly revision: number;
-  /** Null once erased. */
+  /** With credentials masked. Null once erased. */
   readonly state: unknown;
   readonly deleted: boolean;
   readonly doubts: readonly Doubt[];
@@ -46,7 +47,7 @@ export async function getObject(inbox: Inbox, source: string, id: string): Promi
     id: object.objectId,
     version: version.text,
     revision: object.revision,
-    state,
+    state: maskingOf(inbox, source).state(state).value,
     deleted,
     doubts: doubtsOf(object),
     ...(object.isReset && { reset: true }),

@@ -2,6 +2,7 @@ import { suggestion } from '../config/nearest';
 import { HTTP_SCHEME } from '../destinations/http';
 import { errorName, UserError } from '../model/errors';
 import { schemeOf } from '../providers/schemes';
+import { apiKeyMistake, signingSecretMistake } from '../providers/tools/mistaken-secret';
 import type { SecretRef } from '../store/secrets';
 import { type Inbox, sourceNamed } from './inbox';
 
@@ -10,15 +11,19 @@ export interface NamedSecret extends SecretRef {
   readonly description: string;
   /** The form that a value must have, if this one lacks it. */
   formIfUnfit(value: string): string | undefined;
+  /** Why the provider cannot have issued a value as this secret, though it might verify. */
+  mistakeIn?(value: string): string | undefined;
 }
 
 export function secretNamed(inbox: Inbox, name: string, isApiKey = false): NamedSecret {
   const { config, store } = inbox;
   if (isApiKey) {
+    const owner = sourceNamed(inbox, name);
     return {
-      ...store.secrets.apiKeyRef(sourceNamed(inbox, name)),
+      ...store.secrets.apiKeyRef(owner),
       description: `the API key of ${name}`,
       formIfUnfit: () => undefined,
+      mistakeIn: (value) => apiKeyMistake(owner.provider, value),
     };
   }
   const description = `the secret of ${name}`;
@@ -26,7 +31,8 @@ export function secretNamed(inbox: Inbox, name: string, isApiKey = false): Named
   if (source) {
     const form = schemeOf(source.provider).secret;
     const formIfUnfit = (value: string) => (form.fits(value) ? undefined : form.description);
-    return { ...store.secrets.signingRef(source), description, formIfUnfit };
+    const mistakeIn = (value: string) => signingSecretMistake(source.provider, value);
+    return { ...store.secrets.signingRef(source), description, formIfUnfit, mistakeIn };
   }
   const endpoints = Object.values(config.destinations).filter(({ target }) => target.kind === 'http');
   const destination = endpoints.find((candidate) => candidate.name === name);
@@ -40,6 +46,13 @@ export function secretNamed(inbox: Inbox, name: string, isApiKey = false): Named
     description,
     formIfUnfit: (value) => (HTTP_SCHEME.secret.fits(value) ? undefined : form),
   };
+}
+
+/** For what a person has copied from the provider. A test's made-up secret need not look real. */
+export function refuseMistaken(secret: NamedSecret, pasted: string): void {
+  const value = pasted.trim();
+  const mistake = value ? secret.mistakeIn?.(value) : undefined;
+  if (mistake) throw new UserError(`nothing was changed; ${secret.description} ${mistake}`);
 }
 
 /** Refuses a value that could never verify, since setting it would push out one that does. */

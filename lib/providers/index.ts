@@ -1,5 +1,5 @@
 export type { PollModule, PollPage, RefetchModule } from './definition/api-modules';
-export type { Handshake, KeyRule, ProviderDefinition, Signature, UrlCheck } from './definition/definition';
+export type { Handshake, KeyRule, Modes, ProviderDefinition, Signature, UrlCheck } from './definition/definition';
 export type { InboundRequest, Reply } from './definition/http';
 export type { ObjectRule } from './definition/object-rule';
 export { defineProvider, type Proof, type ProviderModule } from './definition/provider-module';

@@ -11,6 +11,10 @@ export async function loadProvider(settings: ProviderSettings, modules: Modules)
   if (!isProviderModule(exported)) {
     throw new UserError(`${settings.module} must export defineProvider({ verify, … }) as its default`);
   }
+  // The CLI and the console do the masking, and they load no module.
+  if ('credentialFields' in exported) {
+    throw new UserError(`${settings.module}: credentialFields has no effect in a module; set it on the source`);
+  }
   const provider = { ...withMilliseconds(exported), ...settings };
   const problems = definitionProblems(provider);
   if (problems.length > 0) throw new UserError(`${settings.module}: ${problems.join('; ')}`);

@@ -10,16 +10,14 @@ import type { Provider } from './definition/settings';
 import { DEFAULT_TOLERANCE_MS } from './definition/settings';
 import { answerUnproven } from './read/handshake';
 import { inflated } from './read/inflate';
-import { readDelivery } from './read/read-events';
+import { type Keeping, readDelivery } from './read/read-events';
 import type { Verdict } from './read/verdict';
 import { schemeOf } from './schemes';
 import type { Match, Refusal } from './schemes/scheme';
 import { refusal } from './schemes/scheme';
 import { bodyHashOf } from './schemes/signed-content';
 
-export interface Reception {
-  /** The current one first. */
-  readonly secrets: readonly string[];
+export interface Reception extends Keeping {
   readonly nowMs: number;
   readonly request: InboundRequest;
   /** What follows the source's name in the URL. */
@@ -30,7 +28,7 @@ export interface Reception {
 /** Verifies a request by its provider's scheme, and then reads it. It throws only when the scheme cannot tell now. */
 export async function receive(
   provider: Provider,
-  { secrets, nowMs, request: sent, path, keyAccess }: Reception,
+  { secrets, nowMs, request: sent, path, keyAccess, keepsBodyWhole }: Reception,
 ): Promise<Verdict> {
   const scheme = schemeOf(provider);
   const request = inflated(sent);
@@ -49,7 +47,7 @@ export async function receive(
     return answerUnproven(provider, request.method, content, hasSecret) ?? match;
   }
   const untimely = checkTime(match.signedAtMs, nowMs, provider.toleranceMs ?? DEFAULT_TOLERANCE_MS);
-  return untimely ?? readDelivery(provider, request.method, content, match, secrets);
+  return untimely ?? readDelivery(provider, request.method, content, match, { secrets, keepsBodyWhole });
 }
 
 /** Only such a proof can be of the compressed bytes. Fields that were found in those need not be in what is read. */

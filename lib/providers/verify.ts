@@ -90,6 +90,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
   keyAccesses.set(fetch, keyAccess);
   const verdict = await receive(provider, {
     keyAccess,
+    keepsBodyWhole: true,
     // An environment variable that is not set must count as no secret.
     secrets: [options.secrets].flat().map((secret) => secret ?? ''),
     nowMs: now?.getTime() ?? Date.now(),

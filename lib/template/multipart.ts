@@ -1,3 +1,5 @@
+import type { Span } from './json-text';
+
 /** A part of a form that has a file name. */
 export interface FormFile {
   readonly filename: string;
@@ -12,34 +14,54 @@ type Value = string | FormFile;
 /** Of a part's headers, only so much is read. */
 const MAX_HEAD_BYTES = 8 * 1024;
 
-/**
- * The fields of a `multipart/form-data` body, or undefined if it is no whole one. A repeated field becomes a list.
- * The boundary is taken from the first line, so that a stored body parses without its headers.
- */
+/** A field of a form, and where its content lies in the body. */
+export interface Part extends Span {
+  readonly name: string;
+  readonly filename?: string;
+  readonly contentType?: string;
+}
+
+/** The fields of a `multipart/form-data` body, or undefined if it is no whole one. A repeated field becomes a list. */
 export function parseMultipart(
   body: Buffer,
   encoding: 'utf8' | 'latin1' = 'utf8',
 ): Record<string, Value | Value[]> | undefined {
-  const [opening, boundary] = /^(?:\r\n)?(--[ -~]{1,70})(?=\r\n)/.exec(body.toString('latin1', 0, 80)) ?? [];
-  if (opening === undefined) return undefined;
-  const delimiter = Buffer.from(`\r\n${boundary}`);
+  const parts = multipartParts(body);
+  if (!parts) return undefined;
   const fields = new Map<string, Value[]>();
-
-  for (let start = opening.length; body.toString('latin1', start, start + 2) !== '--'; ) {
-    const end = body.indexOf(delimiter, start);
-    const part = end < 0 ? undefined : readPart(body.subarray(start, end), encoding);
-    if (!part) return undefined;
-    const values = fields.get(part.name) ?? [];
-    values.push(part.value);
-    fields.set(part.name, values);
-    start = end + delimiter.length;
+  for (const { name, filename, contentType, start, end } of parts) {
+    const values = fields.get(name) ?? [];
+    values.push(
+      filename === undefined
+        ? body.toString(encoding, start, end)
+        : { filename, contentType, size: end - start, content: body.toString('base64', start, end) },
+    );
+    fields.set(name, values);
   }
   return Object.fromEntries(
     [...fields].map(([name, values]) => [name, values.length > 1 ? values : (values[0] ?? '')]),
   );
 }
 
-function readPart(part: Buffer, encoding: 'utf8' | 'latin1'): { name: string; value: Value } | undefined {
+/** The boundary is taken from the first line, so that a stored body parses without its headers. */
+export function multipartParts(body: Buffer): Part[] | undefined {
+  const [opening, boundary] = /^(?:\r\n)?(--[ -~]{1,70})(?=\r\n)/.exec(body.toString('latin1', 0, 80)) ?? [];
+  if (opening === undefined) return undefined;
+  const delimiter = Buffer.from(`\r\n${boundary}`);
+  const parts: Part[] = [];
+
+  for (let start = opening.length; body.toString('latin1', start, start + 2) !== '--'; ) {
+    const end = body.indexOf(delimiter, start);
+    const part = end < 0 ? undefined : readPart(body, start, end);
+    if (!part) return undefined;
+    parts.push(part);
+    start = end + delimiter.length;
+  }
+  return parts;
+}
+
+function readPart(body: Buffer, from: number, end: number): Part | undefined {
+  const part = body.subarray(from, end);
   const gap = part.indexOf('\r\n\r\n');
   const head = part.toString('utf8', 0, Math.min(gap < 0 ? part.length : gap, MAX_HEAD_BYTES));
   const disposition = /^content-disposition:(.*)/im.exec(head)?.[1] ?? '';
@@ -50,9 +72,8 @@ function readPart(part: Buffer, encoding: 'utf8' | 'latin1'): { name: string; va
   const name = parameters.get('name');
   if (name === undefined) return undefined;
 
-  const bytes = part.subarray(gap < 0 ? part.length : gap + 4);
+  const start = gap < 0 ? end : from + gap + 4;
   const filename = parameters.get('filename') ?? parameters.get('filename*');
-  if (filename === undefined) return { name, value: bytes.toString(encoding) };
   const contentType = /^content-type:(.*)/im.exec(head)?.[1]?.trim();
-  return { name, value: { filename, contentType, size: bytes.length, content: bytes.toString('base64') } };
+  return { name, filename, contentType, start, end };
 }

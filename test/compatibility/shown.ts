@@ -18,7 +18,7 @@ export async function shownBy({ inbox }) {
   const events = {};
   const objects = {};
   for (const { source, id, objectId, outcome } of await listEvents(inbox, {}, ALL)) {
-    const event = await showEvent(inbox, source, id);
+    const event = await showEvent(inbox, source, id, { isRaw: true });
     events[`${source} ${id}`] = { ...event, bytes: event.erased ? null : digest(await rawBody(inbox, source, id)) };
     if (!outcome) continue;
     objects[`${source} ${objectId}`] ??= {

@@ -20,6 +20,22 @@ describe('the mode of an event', () => {
     expect(await modesOf('stripe', body)).toEqual([mode]);
   });
 
+  test.each([
+    ['easypost', { mode: 'test' }, { mode: 'production' }],
+    ['lemonsqueezy', { meta: { test_mode: true } }, { meta: { test_mode: false } }],
+    ['paddle', { event_id: 'ntfsimevt_01' }, { event_id: 'evt_01' }],
+    ['shippo', { test: true }, { test: false }],
+  ] as const)('of %s is in its body, and absent without the mark', async (preset, test, live) => {
+    const modes = await Promise.all([test, live, {}].map((body) => modesOf(preset, body)));
+    expect(modes.flat()).toEqual(['test', 'live', undefined]);
+  });
+
+  test('of Shopify is in a header that only tests need have', async () => {
+    const marks: HeaderMap[] = [{ 'x-shopify-test': 'true' }, { 'x-shopify-test': 'false' }, {}];
+    const modes = await Promise.all(marks.map((headers) => modesOf('shopify', {}, headers)));
+    expect(modes.flat()).toEqual(['test', 'live', 'live']);
+  });
+
   test('is live for any other event with a payload, where only tests are marked', async () => {
     const modes = { test: { 'header.x-sandbox': true } } as const;
     expect(await modesOf('svix', {}, { 'x-sandbox': '1' }, { modes })).toEqual(['test']);

@@ -21,7 +21,7 @@ test('a preset that builds on another has a check of its own', () => {
 });
 
 describe.each(PRESET_NAMES)('%s', (provider) => {
-  const { sample, about, check, hasFreeTypes, apiSettings, ...definition } = PRESETS[provider];
+  const { sample, about, check, hasFreeTypes, apiSettings, prefixes, ...definition } = PRESETS[provider];
   const { secret, signingKey } = generateSecret(resolveProvider(provider));
 
   test('is plain data in the format that users write', () => {

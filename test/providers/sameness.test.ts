@@ -230,5 +230,5 @@ test('where no time is signed, a request that comes again after retention runs n
   await deleteExpired(rig.setup.runtime, rig.store.table);
 
   expect(await postAll()).toEqual([]);
-  expect(await deliver('adyen', report('C'))).toHaveLength(1);
+  expect(await deliver('adyen', report('C', '2027-02-01T00:00:00Z'))).toHaveLength(1);
 });

@@ -46,7 +46,7 @@ export function addEvents(program: Command): Command {
     .description("show an event, with each destination's attempts")
     .argument('<source>')
     .argument('<id>', "the event's id", word)
-    .option('--raw', 'write only the body, byte for byte')
+    .option('--raw', 'write only the body, byte for byte, with any credentials')
     .addHelpText('after', examples('events show stripe evt_1Abc', 'events show stripe evt_1Abc --raw > body.json'))
     .action(async (source: string, id: string, { raw }: { raw?: boolean }, command: Command) => {
       const inbox = await connect(command);
@@ -68,21 +68,23 @@ export function addEvents(program: Command): Command {
       }
     });
 
-  withFilters(
-    events.command('export').description('write events as JSON Lines, newest first, each with its exact bytes'),
-  )
+  withFilters(events.command('export').description('write events as JSON Lines, newest first, each with its bytes'))
+    .option('--raw', 'leave the credentials in bodies unmasked, so that all bytes are exact')
     .addHelpText('after', examples('events export --source shopify --since 7d > orders.jsonl'))
-    .action(async (_options, command: Command) => {
+    .action(async ({ raw }: { raw?: boolean }, command: Command) => {
       const filter = filterOf(command);
       const inbox = await connect(command);
       await warnOfNamesakes(inbox, filter);
       const meter = progress();
       let written = 0;
-      for await (const event of exportEvents(inbox, filter)) {
+      let masked = 0;
+      for await (const event of exportEvents(inbox, filter, { isRaw: raw })) {
+        if (event.masked.length > 0) masked++;
         await printLine(printableJson(event));
         if (!process.stdout.isTTY) meter.show(`exported ${counted(++written, 'event')}`);
       }
       meter.end();
+      if (masked > 0) note(`Credentials are masked in ${counted(masked, 'event')}; --raw exports the exact bytes.`);
     });
 
   return events;
@@ -92,13 +94,23 @@ function rowOf({ receivedAt, status, source, type, id, objectId, outcome, copyOf
   return [shortTime(receivedAt), status, source, type, id, objectId, outcome ?? (copyOf && `copy of ${copyOf}`)];
 }
 
-function describeEvent({ destinations, headers, query, parent, payload, erased, ...facts }: EventDetail): string {
+function describeEvent({
+  destinations,
+  headers,
+  query,
+  parent,
+  payload,
+  masked,
+  erased,
+  ...facts
+}: EventDetail): string {
   const runs = Object.entries(destinations).map(([name, run]) => describeRun(name, run));
   const content = [
     table(['HEADER', 'VALUE'], Object.entries(headers)),
     ...(Object.keys(query).length > 0 ? [table(['QUERY', 'VALUE'], Object.entries(query))] : []),
     ...(parent ? [`Around it in its batch: ${printableJson(parent)}`] : []),
     payload === null ? 'The body could not be parsed; --raw writes it.' : printableJson(payload, 2),
+    ...(masked.length > 0 ? [`Masked: ${cell(masked.join(', '))}. --raw writes the exact bytes.`] : []),
   ];
   return [
     table(

@@ -1,7 +1,7 @@
 import { listOf } from '../../model/list';
 import { fieldsOf } from '../../template/template';
 import type { Handshake, Signature } from './definition';
-import { keyRulesOf, rulesOf, signs } from './inspect';
+import { isFixedCredential, keyRulesOf, rulesOf, signs } from './inspect';
 import type { ObjectRule } from './object-rule';
 import type { ProviderSettings } from './settings';
 
@@ -35,8 +35,8 @@ export function definitionProblems(provider: ProviderSettings): string[] {
 }
 
 function signatureChecks(signature: Signature, { batch }: ProviderSettings): Check[] {
-  const { algorithm, header, field, timestamp, perItem, content = '{raw}' } = signature;
-  const isCredential = algorithm === 'token' || algorithm === 'basic';
+  const { header, field, timestamp, perItem, content = '{raw}' } = signature;
+  const isCredential = isFixedCredential(signature);
   const isTimeSigned = signs(signature, 'timestamp') || (timestamp?.field && signs(signature, 'raw'));
   const timeFields = [...listOf(timestamp?.header).map((name) => `header.${name}`), ...listOf(timestamp?.field)];
   return [

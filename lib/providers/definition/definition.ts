@@ -82,7 +82,7 @@ export interface KeyRule {
 /** One template for every event, or rules of which the first that fits and can be filled is used. */
 export type EventKey = Template | readonly KeyRule[] | false;
 
-/** How a provider marks its test events, where they come to the same URL as live ones. */
+/** How a provider marks its test events, where they come to the same URL as live ones. A `*` stands for any text. */
 export interface Modes {
   readonly test: Condition;
   /** @default - any other event that has a payload */
@@ -174,8 +174,12 @@ export interface EventFields {
    * @default - such a body has no payload
    */
   readonly multipart?: boolean;
-  /** Headers never to store, besides the signature's own and the usual ones. */
+  /** Headers never to store, besides the signature's own and those that are named like credentials. */
   readonly credentialHeaders?: readonly string[];
+  /** `body.` and `parent.` fields to mask wherever events are shown or exported. A source adds to its provider's. */
+  readonly credentialFields?: readonly string[];
+  /** `header.` and `query.` fields to store although they are named like credentials, as `query.code`. */
+  readonly keep?: readonly string[];
   /** The token that you chose for a handshake with `check: 'verifyToken'`. */
   readonly verifyToken?: string;
   /** Logs the unverified token of a handshake that brings the secret, for as long as no secret is set. */
@@ -204,7 +208,7 @@ export interface ProviderDefinition extends EventFields, Durations {
   readonly signature: Signature;
 }
 
-/** What a source may change. `signature` is merged key by key, and the other fields are replaced. */
+/** What a source may change. `signature` is merged key by key, `credentialFields` are added, and the rest replaced. */
 export interface ProviderOverrides extends EventFields, Durations {
   readonly signature?: Partial<Signature>;
 }

@@ -4,6 +4,7 @@ import type { Template } from '../../template/template';
 import { fieldsOf, partsOf } from '../../template/template';
 import type { EventFields, EventKey, KeyRule, Signature } from './definition';
 import type { ObjectRule } from './object-rule';
+import type { ProviderSettings } from './settings';
 
 // What a definition says, for the code that follows it.
 
@@ -18,6 +19,16 @@ export function signs({ content = '{raw}' }: Signature, name: string): boolean {
 /** The fields that may hold a signature or a time. */
 export function placesOf({ header, field }: Pick<Signature, 'header' | 'field'>): string[] {
   return [...listOf(header).map((name) => `header.${name}`), ...listOf(field)];
+}
+
+/** The request holds the secret itself. */
+export function isFixedCredential(signature: Signature | undefined): boolean {
+  return signature?.algorithm === 'token' || signature?.algorithm === 'basic';
+}
+
+/** The fields of the body that may hold the proof. */
+export function proofFieldsOf({ signature }: Pick<ProviderSettings, 'signature'>): string[] {
+  return listOf(signature?.field).filter((field) => field.startsWith('body.'));
 }
 
 /** A final `*` in the pattern stands for any ending. */
@@ -36,9 +47,8 @@ export function covers(signature: Signature | undefined, field: string): boolean
   const [root] = splitField(field);
   const isOfBody = ['body', 'parent', 'hash', 'form'].includes(root);
   if (!signature) return isOfBody;
-  if (signature.algorithm === 'token' || signature.algorithm === 'basic') return false;
+  if (isFixedCredential(signature)) return false;
   const wholes = isOfBody ? ['raw', 'form'] : root === 'header' ? [] : ['url'];
-  const spelt = (name: string): string => (name.startsWith('header.') ? name.toLowerCase() : name);
   return fieldsOf(signature.content ?? '{raw}').some((name) => wholes.includes(name) || spelt(name) === spelt(field));
 }
 
@@ -46,4 +56,41 @@ export function covers(signature: Signature | undefined, field: string): boolean
 export function readsBody(provider: EventFields): boolean {
   const templates = [provider.eventId, provider.type, provider.tenant, ...rulesOf(provider).map(({ id }) => id)];
   return templates.flatMap(fieldsOf).some((field) => /^(body|parent)\./.test(field));
+}
+
+const readFields = new WeakMap<ProviderSettings, ReadonlySet<string>>();
+
+/** Whether the field is needed to tell, type, order or route events, or is asked for by name. */
+export function reads(provider: ProviderSettings, field: string): boolean {
+  const fields = readFields.get(provider) ?? new Set(fieldsReadBy(provider).map(spelt));
+  readFields.set(provider, fields);
+  return fields.has(spelt(field));
+}
+
+function fieldsReadBy(provider: ProviderSettings): string[] {
+  const { eventId, deliveryId, type, tenant, occurredAt, distinct, fact, modes } = provider;
+  const keys = [distinct, fact].flatMap(keyRulesOf);
+  const objects = rulesOf(provider);
+  const templates = [
+    ...[eventId, deliveryId, type, tenant, occurredAt, ...keys.map(({ key }) => key)],
+    ...objects.flatMap((one) => [
+      one.kind,
+      one.id,
+      one.version,
+      one.tieBreak,
+      one.address,
+      one.status,
+      one.previousStatus,
+    ]),
+  ];
+  const conditions = [...[...keys, ...objects].map(({ when }) => when), ...(modes ? [modes.test, modes.live] : [])];
+  return [
+    ...templates.flatMap(fieldsOf),
+    ...conditions.flatMap((condition) => Object.keys(condition ?? {})),
+    ...[provider.keep, provider.routedBy, provider.credentialFields].flatMap((fields) => fields ?? []),
+  ];
+}
+
+function spelt(field: string): string {
+  return field.startsWith('header.') ? field.toLowerCase() : field;
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../../model/errors';
+import { listOf } from '../../model/list';
 import { definitionProblems } from './consistency';
 import type { ProviderDefinition, ProviderOverrides, Signature } from './definition';
 import { providerFields } from './schema';
@@ -18,8 +19,10 @@ export function withOverrides(
     if (changes) throw new UserError('signature: a provider module does its own verifying; remove this setting');
     return checked({ module: base.module, ...withMilliseconds(changed) });
   }
+  const credentialFields = [...listOf(base.credentialFields), ...listOf(changed.credentialFields)];
   return checked({
     ...withMilliseconds({ ...fieldsIn(base), ...changed }),
+    ...(credentialFields.length > 0 && { credentialFields }),
     signature: merged(base.signature, changes),
   });
 }

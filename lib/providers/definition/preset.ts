@@ -9,6 +9,12 @@ export interface Preset extends ProviderDefinition {
   readonly hasFreeTypes?: boolean;
   /** For a preset whose folder has an `api.ts`. */
   readonly apiSettings?: ApiSettings;
+  /** What tells a pasted signing secret from the provider's other keys. No request is ever judged by it. */
+  readonly prefixes?: {
+    /** Only where every signing secret has it, and the vendor's library needs it. */
+    readonly secret?: string;
+    readonly apiKey?: readonly string[];
+  };
   /** The first is the default. For a given type, the first that can stand for it is used. */
   readonly sample: Sample | readonly Sample[];
   readonly check: OutsideCheck;

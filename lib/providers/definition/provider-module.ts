@@ -26,7 +26,7 @@ export interface KeyAccess {
 }
 
 /** A provider whose proof needs code. Its events are described as in any definition. */
-export interface ProviderModule extends EventFields, Pick<Durations, 'tolerance'> {
+export interface ProviderModule extends Omit<EventFields, 'credentialFields'>, Pick<Durations, 'tolerance'> {
   /** Called for each secret in turn. A throw means "cannot tell now", and the provider gets a 503. */
   verify(input: KeyAccess & { readonly request: InboundRequest; readonly secret: string }): Proof | Promise<Proof>;
   /** Gives the headers that prove a request, for `send` and `sign`. */

@@ -121,6 +121,14 @@ export const providerFields = {
   unauthorizedBody: z.string().optional(),
   multipart: z.boolean().optional(),
   credentialHeaders: z.array(headerName).readonly().optional(),
+  credentialFields: z
+    .array(field(['body.', 'parent.']))
+    .readonly()
+    .optional(),
+  keep: z
+    .array(field(['header.', 'query.']))
+    .readonly()
+    .optional(),
   verifyToken: nonEmpty.optional(),
   revealToken: z.boolean().optional(),
 } satisfies Record<keyof ProviderOverrides, z.ZodType>;

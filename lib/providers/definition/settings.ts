@@ -9,6 +9,8 @@ export interface ProviderSettings extends EventFields {
   readonly preset?: string;
   readonly module?: string;
   readonly signature?: Signature;
+  /** Headers that are named like credentials, and that a filter or a `once` key reads. */
+  readonly routedBy?: readonly string[];
   readonly toleranceMs?: number;
   readonly retryWindowMs?: number;
   readonly minRetentionMs?: number;

@@ -1,5 +1,18 @@
 import type { Preset } from '../definition/preset';
 
+const SIGNED = [
+  'pspReference',
+  'originalReference',
+  'merchantAccountCode',
+  'merchantReference',
+  'amount.value',
+  'amount.currency',
+  'eventCode',
+  'success',
+]
+  .map((field) => `{body.${field}?}`)
+  .join(':');
+
 export const adyen: Preset = {
   signature: {
     algorithm: 'hmac-sha256',
@@ -7,25 +20,18 @@ export const adyen: Preset = {
     perItem: true,
     encoding: 'base64',
     key: 'hex',
-    content: [
-      'pspReference',
-      'originalReference',
-      'merchantAccountCode',
-      'merchantReference',
-      'amount.value',
-      'amount.currency',
-      'eventCode',
-      'success',
-    ]
-      .map((field) => `{body.${field}?}`)
-      .join(':'),
+    content: SIGNED,
   },
   batch: 'notificationItems[].NotificationRequestItem',
   eventId: '{body.pspReference}:{body.eventCode}:{body.success}',
   // Parts of one payment can be disputed apart. A retry may differ in `eventDate` and `reason`, which are not signed.
   distinct: '{body.originalReference?} {body.amount.value?} {body.amount.currency?}',
-  // Only what happens once under a reference. A report's name, for one, does come again.
-  fact: [{ on: ['AUTHORISATION', 'CANCEL*', 'CAPTURE*', 'REFUND*', 'PAYOUT_*'], key: '{identity}' }],
+  fact: [
+    // A report's name does come again, and only its date is new.
+    { on: ['REPORT_AVAILABLE'], when: { 'body.success': 'true' }, key: `${SIGNED} {body.eventDate?}` },
+    // Colons are not escaped, so a reference that has one can be split anew into other fields under one signature.
+    { key: SIGNED },
+  ],
   type: '{body.eventCode}',
   tenant: '{body.merchantAccountCode}',
   occurredAt: '{body.eventDate}',
@@ -59,6 +65,6 @@ export const adyen: Preset = {
   about: {
     secret: "the webhook's HMAC key",
     retries: '30 days',
-    note: 'Standard webhooks in JSON. Only the references, merchant account, amount, `eventCode` and `success` are signed, so trust no other field. The signature is part of the item, and is stored with it.',
+    note: "Standard webhooks in JSON. Only the references, merchant account, amount, `eventCode` and `success` are signed, so trust no other field. Only the first event under a signature runs. A report's signature can come again, so it is [not stored](#a-proof-in-the-body).",
   },
 };

@@ -26,6 +26,18 @@ export const clerk: Preset = {
     entity,
   ],
   hasFreeTypes: false,
+  // The text of an email or SMS repeats its code or link, and an invitation's URL signs its holder up.
+  credentialFields: [
+    'body.data.data.otp_code',
+    'body.data.data.magic_link',
+    'body.data.data.action_url',
+    'body.data.subject',
+    'body.data.body',
+    'body.data.body_plain',
+    'body.data.message',
+    'body.data.url',
+  ],
+  prefixes: { apiKey: ['sk_live_', 'sk_test_'] },
   sample: {
     type: 'user.updated',
     body: { object: 'event', timestamp: '{ms}', data: { id: 'user_{id}', first_name: 'Sample' } },

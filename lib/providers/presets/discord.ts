@@ -12,6 +12,7 @@ export const discord: Preset = {
   type: '{body.type}',
   handshake: { when: { 'body.type': '1' }, reply: { json: { type: 1 } } },
   reply: { contentType: 'application/json', body: '{"type":5}' },
+  credentialFields: ['body.token'],
   sample: { type: '2', body: { id: '{id}', type: 2, application_id: '1', token: 'sample', data: { name: 'sample' } } },
   check: {
     by: 'accepted by discord-interactions 4.4.0',

@@ -27,6 +27,7 @@ export const docusign: Preset = {
     status: '{body.data.envelopeSummary.status}',
     statuses: [['completed', 'declined', 'voided']],
   },
+  credentialFields: ['body.data.envelopeSummary.recipients.signers.accessCode'],
   sample: {
     type: 'envelope-completed',
     body: {

@@ -16,6 +16,7 @@ export const easypost: Preset = {
     status: '{body.result.status}',
     statuses: [['delivered', 'refunded', 'rejected', 'available']],
   },
+  modes: { test: { 'body.mode': 'test' }, live: { 'body.mode': 'production' } },
   sample: {
     type: 'tracker.updated',
     body: {

@@ -56,6 +56,7 @@ export const gitlab: Preset = {
       ],
     },
   ],
+  prefixes: { apiKey: ['glpat-'] },
   sample: {
     type: 'issue',
     body: {

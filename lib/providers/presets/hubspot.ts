@@ -41,6 +41,7 @@ export const hubspot: Preset = {
     version: `{body.properties.${property}.value}`,
     order: 'time',
   })),
+  prefixes: { apiKey: ['pat-'] },
   sample: {
     type: 'contact.creation',
     body: [

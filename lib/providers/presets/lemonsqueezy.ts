@@ -31,6 +31,9 @@ export const lemonsqueezy: Preset = {
     status: '{body.data.attributes.status}',
     statuses: ['paid', 'partial_refund', ['refunded', 'expired']],
   },
+  modes: { test: { 'body.meta.test_mode': 'true' }, live: { 'body.meta.test_mode': 'false' } },
+  // A licence key, and signed links to the customer's portal.
+  credentialFields: ['body.data.attributes.key', 'body.data.attributes.urls'],
   sample: {
     type: 'order_created',
     body: { data: { type: 'orders', id: '{id}', attributes: { total: 4200, updated_at: '{iso}' } } },

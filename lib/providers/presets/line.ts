@@ -20,6 +20,7 @@ export const line: Preset = {
     },
     { ...message, on: ['unsend'], id: '{body.unsend.messageId}', state: 'body.unsend', deleted: ['unsend'] },
   ],
+  credentialFields: ['body.replyToken'],
   sample: {
     type: 'message',
     body: {

@@ -22,6 +22,7 @@ export const linear: Preset = {
     deleted: ['*.remove'],
   },
   retryWindow: '8h',
+  prefixes: { apiKey: ['lin_api_', 'lin_oauth_'] },
   sample: { type: 'Issue.update', body: { createdAt: '{iso}', data: { id: '{uuid}', title: 'Sample' } } },
   check: {
     by: 'accepted by @linear/sdk 104.2.0',

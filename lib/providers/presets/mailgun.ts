@@ -19,6 +19,7 @@ export const mailgun: Preset = {
   fact: TOKEN,
   type: ['{body.event-data.event|body.event}', 'inbound'],
   occurredAt: '{body.event-data.timestamp|body.timestamp}',
+  credentialFields: ['body.signature.token', 'body.token'],
   sample: {
     type: 'delivered',
     body: { signature: { token: '{id}' }, 'event-data': { id: '{id}', timestamp: '{s}', recipient: 'to@example.com' } },
@@ -33,6 +34,6 @@ export const mailgun: Preset = {
   about: {
     secret: 'the HTTP webhook signing key',
     retries: '8 hours',
-    note: "Only a token and a time are signed. The tolerance is 9 hours, since retries keep their signature, and only the first event under a token runs. A route's form has the type `inbound`. The signature is part of the body, and is stored with it.",
+    note: "Only a token and a time are signed. The tolerance is 9 hours, since retries keep their signature, and only the first event under a token runs. A route's form has the type `inbound`.",
   },
 };

@@ -61,6 +61,12 @@ export const mux: Preset = {
     rule('simulcast_target', 'video.live_stream.simulcast_target', ['*']),
     rule('job', 'robots.job', ['*']),
   ],
+  credentialFields: [
+    'body.data.stream_key',
+    'body.data.srt_passphrase',
+    'body.data.simulcast_targets.stream_key',
+    'body.data.url',
+  ],
   sample: {
     type: 'video.asset.ready',
     body: { id: '{uuid}', created_at: '{iso}', object: { type: 'asset', id: '{id}' }, data: { status: 'ready' } },

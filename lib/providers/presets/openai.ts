@@ -7,6 +7,7 @@ export const openai: Preset = {
   occurredAt: '{body.created_at}',
   retryWindow: '3d',
   hasFreeTypes: false,
+  prefixes: { apiKey: ['sk-'] },
   sample: {
     type: 'response.completed',
     body: { id: 'evt_{id}', object: 'event', created_at: '{s}', data: { id: 'resp_{id}' } },

@@ -31,6 +31,9 @@ export const polar: Preset = {
     })),
   ],
   hasFreeTypes: false,
+  // A checkout's URL ends in its secret.
+  credentialFields: ['body.data.client_secret', 'body.data.url'],
+  prefixes: { apiKey: ['polar_oat_', 'polar_pat_'] },
   sample: { type: 'order.paid', body: { timestamp: '{iso}', data: { id: '{uuid}', status: 'paid' } } },
   check: {
     by: 'accepted by @polar-sh/sdk 1.0.1',

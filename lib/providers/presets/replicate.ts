@@ -10,6 +10,7 @@ export const replicate: Preset = {
   fact: [{ on: ENDED, when: { 'body.completed_at': true }, key: '{type} {hash}' }],
   type: '{body.status}',
   object: { kind: 'prediction', id: '{body.id}', status: '{body.status}', statuses: ['starting', 'processing', ENDED] },
+  prefixes: { apiKey: ['r8_'] },
   sample: { type: 'succeeded', body: { id: '{id}', output: 'Sample', created_at: '{iso}' } },
   check: {
     by: 'accepted by replicate 1.4.0',

@@ -26,6 +26,7 @@ export const resend: Preset = {
     rule('suppression', 'suppression.added', 'suppression.removed'),
   ],
   hasFreeTypes: false,
+  prefixes: { apiKey: ['re_'] },
   sample: {
     type: 'email.delivered',
     body: { created_at: '{iso}', data: { email_id: '{uuid}', to: ['to@example.com'] } },

@@ -15,6 +15,7 @@ export const sendgrid: Preset = {
   type: '{body.event}',
   occurredAt: '{body.timestamp}',
   retryWindow: '24h',
+  prefixes: { apiKey: ['SG.'] },
   sample: {
     type: 'delivered',
     body: [{ email: 'to@example.com', sg_event_id: '{id}', sg_message_id: '{id}', timestamp: '{s}' }],

@@ -34,6 +34,8 @@ export const sentry: Preset = {
     when: { 'query.installationId': true },
     reply: { contentType: 'application/json', body: '[]' },
   },
+  credentialFields: ['body.data.installation.code'],
+  prefixes: { apiKey: ['sntrys_', 'sntryu_'] },
   sample: {
     type: 'issue.created',
     headers: { 'sentry-hook-timestamp': '{s}' },

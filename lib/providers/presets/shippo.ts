@@ -33,6 +33,8 @@ export const shippo: Preset = {
       statuses: [['DELIVERED', 'RETURNED']],
     },
   ],
+  modes: { test: { 'body.test': 'true' }, live: { 'body.test': 'false' } },
+  prefixes: { apiKey: ['shippo_live_', 'shippo_test_'] },
   sample: {
     type: 'track_updated',
     body: {

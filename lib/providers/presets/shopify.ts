@@ -99,6 +99,10 @@ export const shopify: Preset = {
     listing('product'),
   ],
   retryWindow: '4h',
+  modes: { test: { 'header.x-shopify-test': 'true' } },
+  // Each has a key that opens the customer's order or checkout.
+  credentialFields: ['body.order_status_url', 'body.abandoned_checkout_url'],
+  prefixes: { apiKey: ['shpat_', 'shpca_', 'shppa_'] },
   sample: [
     {
       type: 'orders/create',

@@ -46,6 +46,17 @@ export const slack: Preset = {
   // Only an app that has turned on delayed events is retried after the first six minutes.
   retryWindow: '24h',
   minRetention: '6m',
+  credentialFields: [
+    'body.token',
+    'body.response_url',
+    'body.response_urls.response_url',
+    'body.bot_access_token',
+    'body.interactivity.interactor.secret',
+    'body.event.bot_access_token',
+    'body.event.action_token',
+    'body.event.assistant_thread.action_token',
+  ],
+  prefixes: { apiKey: ['xoxb-', 'xoxp-', 'xapp-'] },
   sample: {
     type: 'message',
     body: {

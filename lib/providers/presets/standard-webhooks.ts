@@ -26,6 +26,14 @@ export const standardWebhooks: Preset = {
   type: '{body.type|body.event_type|body.eventType}',
   occurredAt: '{body.timestamp}',
   hasFreeTypes: true,
+  // Supabase Auth's one-time codes.
+  credentialFields: [
+    'body.email_data.token',
+    'body.email_data.token_hash',
+    'body.email_data.token_new',
+    'body.email_data.token_hash_new',
+    'body.sms.otp',
+  ],
   sample: { type: 'contact.updated', body: { timestamp: '{iso}', data: { id: '{uuid}' } } },
   check: {
     by: 'signed by standardwebhooks 1.4.2',

@@ -70,6 +70,7 @@ export const twilio: Preset = {
   ],
   // Twilio may send a plain-text reply on to the customer.
   reply: { contentType: 'text/xml', body: '<Response/>' },
+  credentialFields: ['body.CallToken', 'body.PaymentToken', 'body.StirPassportToken'],
   sample: [
     {
       type: 'delivered',

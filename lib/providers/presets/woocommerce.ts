@@ -30,6 +30,7 @@ export const woocommerce: Preset = {
     ...['coupon', 'customer', 'product', 'subscription'].flatMap((kind) => rules(kind)),
   ],
   handshake: { when: { 'body.webhook_id': true }, check: 'none' },
+  credentialFields: ['body.order_key', 'body.payment_url'],
   sample: {
     type: 'order.updated',
     body: { id: '{number}', status: 'processing', total: '42.00', date_modified_gmt: '{iso}' },

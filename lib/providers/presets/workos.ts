@@ -33,6 +33,7 @@ export const workos: Preset = {
       id: '{body.data.organization_id}/{body.data.slug}',
     },
   ],
+  prefixes: { apiKey: ['sk_'] },
   sample: {
     type: 'user.updated',
     body: { id: 'event_{id}', created_at: '{iso}', data: { id: 'user_{id}', email: 'user@example.com' } },

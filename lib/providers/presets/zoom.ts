@@ -37,6 +37,18 @@ export const zoom: Preset = {
     reply: { json: { plainToken: '{body.payload.plainToken}', encryptedToken: '{hmac.body.payload.plainToken}' } },
   },
   retryWindow: '85m',
+  credentialFields: [
+    'body.download_token',
+    'body.payload.object.password',
+    'body.payload.object.h323_password',
+    'body.payload.object.pstn_password',
+    'body.payload.object.encrypted_password',
+    'body.payload.object.recording_play_passcode',
+    'body.payload.object.start_url',
+    'body.payload.object.join_url',
+    'body.payload.old_object.password',
+    'body.payload.old_object.join_url',
+  ],
   sample: {
     type: 'meeting.started',
     body: {

@@ -19,9 +19,18 @@ import { readFact, readMarks } from './read-marks';
 import { readMode } from './read-mode';
 import { readObject } from './read-object';
 import { secretFinder } from './secret-finder';
+import { proofsAround, storedBody, storedQueryForm } from './stored-body';
 import { storedHeaders } from './stored-headers';
 import { storedPath, storedQuery } from './stored-url';
 import type { Verdict } from './verdict';
+
+/** How much of a request its events hold. */
+export interface Keeping {
+  /** The current one first. */
+  readonly secrets: readonly string[];
+  /** For a caller that stores nothing: a body keeps even what would let its reader forge an event. */
+  readonly keepsBodyWhole?: boolean;
+}
 
 /** The events of a request, without asking who sent it. */
 export async function readEvents(provider: Provider, sent: Content): Promise<IncomingEvent[]> {
@@ -36,7 +45,7 @@ export function readDelivery(
   method: string,
   content: LazyContent,
   match: Match,
-  secrets: readonly string[],
+  keeping: Keeping,
 ): Verdict {
   const { secretIndex } = match;
   const handshake = handshakeOf(provider, method, content);
@@ -45,7 +54,7 @@ export function readDelivery(
   }
   if (isUrlCheck(provider, method, content)) return { ok: true, secretIndex, events: [], reply: replyOf() };
   if (!content.items) return TOO_MANY_EVENTS;
-  const events = eventsOf(provider, content, content.parsed.format, content.items, secrets);
+  const events = eventsOf(provider, content, content.parsed.format, content.items, keeping);
   return { ok: true, secretIndex, events, reply: replyOf(provider.reply) };
 }
 
@@ -54,16 +63,17 @@ function eventsOf(
   content: Content,
   format: BodyFormat,
   items: readonly Item[],
-  secrets: readonly string[] = [],
+  { secrets, keepsBodyWhole }: Keeping = { secrets: [] },
 ): IncomingEvent[] {
   const { headers, url } = content;
-  const holdsSecret = secretFinder(secrets);
+  const holdsSecret = secretFinder([...secrets, ...proofsAround(provider, items[0])]);
   const stored = storedHeaders(provider, headers, holdsSecret);
   const around = {
     query: storedQuery(provider, url ?? '', holdsSecret) || undefined,
     path: storedPath(content.path ?? '', holdsSecret) || undefined,
   };
   const parentOf = parentReader(provider.batch, holdsSecret);
+  const queryForm = format === 'form' ? storedQueryForm(provider, content, holdsSecret) : undefined;
   return items.map((item) => {
     const { payload, body, parents } = item;
     const scope: Scope = { payload, headers, url, parents, computed: (name) => computedField(name, content, body) };
@@ -74,6 +84,7 @@ function eventsOf(
     const reading = { id, type, format, body, scope };
     const marks = readMarks(provider, reading);
     const parent = parentOf(item);
+    const kept = keepsBodyWhole ? body : (queryForm ?? storedBody(provider, reading, item));
 
     const missing: IncomingEvent['missing'][number][] = [];
     if (format === 'bytes') missing.push('payload');
@@ -92,7 +103,7 @@ function eventsOf(
       fact: readFact(provider, reading, marks),
       format,
       headers: stored,
-      body,
+      body: kept,
       context: { ...around, parent: parent?.fields },
       payload,
       missing,

@@ -61,7 +61,7 @@ export function readFact({ fact }: Provider, reading: Reading, marks: readonly M
   return found && digest([found.text], 22);
 }
 
-function readKey(
+export function readKey(
   key: EventKey | undefined,
   { type, scope }: Reading,
 ): { template: Template; text: string } | undefined {

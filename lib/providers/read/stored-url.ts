@@ -1,17 +1,25 @@
 import { listOf } from '../../model/list';
 import { queryOf } from '../../template/fields';
+import { reads } from '../definition/inspect';
 import type { ProviderSettings } from '../definition/settings';
+import { looksLikeCredential } from './credential-names';
 import type { HoldsSecret } from './secret-finder';
 
-const CREDENTIAL =
-  /token|secret|passw|pwd|credential|signature|authori[sz]ation|(?:api|access)[-_]?key|(?:^|[-_.])(?:key|sig|auth|jwt)$/i;
-
-/** The URL's query as it was spelt, without the signature, a secret, and whatever is named like a credential. */
-export function storedQuery({ signature }: ProviderSettings, url: string, holdsSecret: HoldsSecret): string {
+/**
+ * The URL's query as it was spelt, without the signature, a secret, and whatever is named like a credential and not
+ * read. `root` is `body` where the query is also the form.
+ */
+export function storedQuery(
+  provider: ProviderSettings,
+  url: string,
+  holdsSecret: HoldsSecret,
+  root: 'query' | 'body' = 'query',
+): string {
   const isKept = (pair: string): boolean => {
     const [name] = new URLSearchParams(pair).keys();
-    if (name === undefined || holdsSecret(pair)) return false;
-    return !CREDENTIAL.test(name) && !listOf(signature?.field).includes(`query.${name}`);
+    if (name === undefined || holdsSecret(pair) || listOf(provider.signature?.field).includes(`query.${name}`))
+      return false;
+    return !looksLikeCredential(name) || reads(provider, `${root}.${name}`);
   };
   return queryOf(url).split('&').filter(isKept).join('&');
 }

@@ -3,6 +3,7 @@ import type { Provider } from '../definition/settings';
 import type { ProviderChoice } from '../resolve';
 import { providerOf } from '../resolve';
 import { schemeOf } from '../schemes';
+import { secretPrefixOf } from './mistaken-secret';
 import type { Wish } from './sample';
 import { draftRequest } from './sample';
 
@@ -47,5 +48,9 @@ export async function signRequest(
 
 /** A throwaway secret in the provider's form. `signingKey` differs from it where the secret is a public key. */
 export function generateSecret(provider: Provider): { secret: string; signingKey: string } {
-  return schemeOf(provider).secret.generate();
+  const { secret, signingKey } = schemeOf(provider).secret.generate();
+  const prefix = secretPrefixOf(provider) ?? '';
+  return secret.startsWith(prefix)
+    ? { secret, signingKey }
+    : { secret: prefix + secret, signingKey: prefix + signingKey };
 }

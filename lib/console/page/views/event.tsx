@@ -1,4 +1,4 @@
-import { Download, Eraser, RotateCcw, Send, Trash2 } from 'lucide-preact';
+import { Download, Eraser, EyeOff, RotateCcw, Send, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
@@ -181,6 +181,9 @@ function Content({ event }: { event: Event }): JSX.Element {
   return (
     <Card title="Request" aside={aside}>
       {tab === 'Payload' && <Json value={event.payload} />}
+      {tab === 'Payload' && event.masked.length > 0 && (
+        <footer class="muted">Masked: {visible(event.masked.join(', '))}</footer>
+      )}
       {tab === 'Raw' && <RawBody event={event} />}
       {tab === 'Query' && <Json value={event.query} />}
       {tab === 'Parent' && <Json value={event.parent} />}
@@ -194,14 +197,32 @@ function Content({ event }: { event: Event }): JSX.Element {
               </div>
             ))}
           </dl>
-          <footer class="muted">Signatures and credentials are not stored.</footer>
+          <footer class="muted">Signatures and credentials are left out.</footer>
         </>
       )}
     </Card>
   );
 }
 
-function RawBody({ event: { source, id } }: { event: Event }): JSX.Element {
+function RawBody({ event }: { event: Event }): JSX.Element {
+  const [isAskedFor, setAskedFor] = useState(false);
+  const credentials = event.masked.filter((field) => field.startsWith('body.'));
+  if (isAskedFor || credentials.length === 0) return <ExactBody event={event} />;
+  return (
+    <>
+      <Empty icon={EyeOff} title="These bytes hold credentials">
+        {visible(credentials.join(', '))}
+      </Empty>
+      <footer>
+        <button type="button" onClick={() => setAskedFor(true)}>
+          Show the exact bytes
+        </button>
+      </footer>
+    </>
+  );
+}
+
+function ExactBody({ event: { source, id } }: { event: Event }): JSX.Element {
   return <Loaded query={useRead('body', { source, id })}>{({ base64 }) => <Bytes base64={base64} />}</Loaded>;
 }
 

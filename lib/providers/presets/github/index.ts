@@ -120,6 +120,8 @@ export const github: Preset = {
     },
   ],
   apiSettings: githubSettings,
+  credentialFields: ['body.repository.temp_clone_token'],
+  prefixes: { apiKey: ['ghp_', 'ghs_', 'gho_', 'ghu_', 'github_pat_'] },
   sample: [
     { type: 'issues.opened', on: ['issues.*'], body: { issue: item, repository } },
     { type: 'pull_request.opened', on: ['pull_request.*'], body: { number: 1, pull_request: item, repository } },

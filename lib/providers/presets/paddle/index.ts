@@ -15,6 +15,9 @@ export const paddle: Preset = {
   occurredAt: '{body.occurred_at}',
   object: { id: '{body.data.id}', version: '{body.occurred_at}', order: 'time', state: 'body.data' },
   retryWindow: '3d',
+  // A destination can take simulated events beside real ones.
+  modes: { test: { 'body.event_id': 'ntfsimevt_*' }, live: { 'body.event_id': 'evt_*' } },
+  prefixes: { secret: 'pdl_ntfset_', apiKey: ['pdl_live_apikey_', 'pdl_sdbx_apikey_'] },
   sample: {
     type: 'transaction.completed',
     body: {

@@ -102,6 +102,8 @@ export const stripe: Preset = {
   ],
   retryWindow: '3d',
   apiSettings: stripeSettings,
+  credentialFields: ['body.data.object.client_secret', 'body.data.previous_attributes.client_secret'],
+  prefixes: { secret: 'whsec_', apiKey: ['sk_', 'rk_'] },
   sample: [
     sample('invoice.paid', ['invoice.paid', 'invoice.payment_succeeded'], {
       ...invoice,
