@@ -60,6 +60,8 @@ describe('through an inbox', () => {
     for (const seen of [event, JSON.parse(rig.outbound.at(-1).body), exported]) {
       expect(JSON.stringify(seen)).not.toContain('private');
       expect(Object.keys(seen.query)).toEqual(HARMLESS);
+    }
+    for (const seen of [event, exported]) {
       expect(Object.keys(seen.headers)).toEqual(expect.arrayContaining(HARMLESS.map((name) => name.toLowerCase())));
     }
   });

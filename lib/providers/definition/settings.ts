@@ -9,7 +9,7 @@ export interface ProviderSettings extends EventFields {
   readonly preset?: string;
   readonly module?: string;
   readonly signature?: Signature;
-  /** Headers that are named like credentials, and that a filter or a `once` key reads. */
+  /** Fields that are named like credentials, and that a filter or a `once` key reads. */
   readonly routedBy?: readonly string[];
   readonly toleranceMs?: number;
   readonly retryWindowMs?: number;

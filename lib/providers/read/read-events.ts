@@ -6,7 +6,7 @@ import type { Scope } from '../../template/fields';
 import { queryOf } from '../../template/fields';
 import type { Content, LazyContent } from '../../template/lazy-content';
 import { parentReader } from '../../template/parent';
-import { detectPayload } from '../../template/payload';
+import { detectPayload, parsePayload } from '../../template/payload';
 import { renderTemplate } from '../../template/template';
 import type { Provider } from '../definition/settings';
 import type { Match } from '../schemes/scheme';
@@ -105,7 +105,7 @@ function eventsOf(
       headers: stored,
       body: kept,
       context: { ...around, parent: parent?.fields },
-      payload,
+      payload: kept === body ? payload : parsePayload(kept, format),
       missing,
     };
   });
