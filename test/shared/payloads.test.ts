@@ -14,7 +14,8 @@ function linesOf(file) {
 }
 
 async function sendEachTwice(provider, lines) {
-  const { rig, handled } = await startRecordingRig({ source: { provider } });
+  // The files mix test and live events.
+  const { rig, handled } = await startRecordingRig({ source: { provider, modes: false } });
   for (const { headers, body } of lines) {
     const request = await rig.sign('source', { headers, body });
     const replies = [await rig.post('source', request), await rig.post('source', request)];
