@@ -6,6 +6,7 @@ import { PROBE_SOURCE } from '../intake/probe-source';
 import { bounded, describeError } from '../model/errors';
 import type { IncomingEvent } from '../model/event';
 import { MAX_BODY_BYTES, MAX_HEADER_BYTES } from '../model/limits';
+import { logged } from '../model/logged-error';
 import type { InboundRequest } from '../providers/definition/http';
 import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
@@ -157,7 +158,13 @@ export function createIngest(
       return await answer(source, toInboundRequest(event, route, publicUrl || undefined), route.rest, ip);
     } catch (error) {
       // Our own fault says nothing of the signature, so the provider should try again.
-      return refuse(503, { source: source.name, ip, reason: 'fault', detail: describeError(error) });
+      return refuse(503, {
+        source: source.name,
+        ip,
+        reason: 'fault',
+        ...logged(error),
+        privateDetail: describeError(error),
+      });
     }
   };
 }

@@ -96,6 +96,7 @@ export async function planErase(inbox: Inbox, target: EraseTarget): Promise<Eras
         await store.objects.deleteSpareSnapshots(stored);
       }
       await clearVoidLetters(inbox);
+      await inbox.purgeRemoved?.();
       for await (const { key, erased } of events(plannedAtMs - LOOK_BACK_MS)) {
         if (!erased && !keys.has(key)) missed.add(key);
       }

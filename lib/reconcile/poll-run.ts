@@ -1,5 +1,6 @@
 import type { Cursor } from '../model/cursor';
 import { describeError } from '../model/errors';
+import { logged } from '../model/logged-error';
 import { retryWaitMs } from '../providers/api/client';
 import { hash } from '../store/keys';
 import { createAdmit } from './admit';
@@ -8,7 +9,7 @@ import type { PollJob } from './poll-job';
 import { noteLoss, save } from './poll-job';
 import type { Halt, PollState } from './poll-state';
 import { reportOf, withCursor } from './poll-state';
-import type { PollReport } from './task';
+import type { PollOutcome } from './task';
 import { finishWalk } from './walk';
 import { planWalk } from './window';
 
@@ -16,7 +17,7 @@ import { planWalk } from './window';
 const ASKED_LOSS_SLACK_MS = 60_000;
 
 /** One invocation's poll of one source. */
-export async function runPoll(job: PollJob, cursor: Cursor): Promise<PollReport> {
+export async function runPoll(job: PollJob, cursor: Cursor): Promise<PollOutcome> {
   const { clock } = job.setup.runtime;
   const admit = createAdmit(job);
   const counts = { listed: 0, recovered: 0, early: job.history && NONE_EARLY };
@@ -59,7 +60,7 @@ function planned(job: PollJob, state: PollState): PollState {
 }
 
 /** With `willBeCalledAgain`, an operator goes on with this very walk, which then needs no second one after it. */
-async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgain: boolean): Promise<PollReport> {
+async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgain: boolean): Promise<PollOutcome> {
   const { name } = job.source;
   // A dry run stores nothing, so the next call would count the events of a half-read page again.
   const soFar = job.track === 'dry-run' ? { ...state, ...state.atPosition } : state;
@@ -79,5 +80,5 @@ async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgai
   if (saved.halt?.kind === 'overtaken') return reportOf(name, 'busy', soFar);
   return isUnfinished && !saved.halt
     ? reportOf(name, 'unfinished', soFar)
-    : { ...reportOf(name, 'failed', state), error };
+    : { ...reportOf(name, 'failed', state), error, logged: logged(halt.error) };
 }

@@ -2,6 +2,7 @@ import type { ReconcilerConfig, ReconcilerSource } from '../config/function-conf
 import { createIntake } from '../intake/intake';
 import type { Cursor, Track } from '../model/cursor';
 import { bounded, describeError, UserError } from '../model/errors';
+import { logged } from '../model/logged-error';
 import type { Modules } from '../model/modules';
 import { createDoubtSettler } from '../process/doubts';
 import { modulePoller } from '../providers/api/module-poller';
@@ -13,7 +14,7 @@ import { createFirstWebhookWatch } from './first-webhook';
 import { POLL_CLAIM_MS, type PollJob } from './poll-job';
 import { runPoll } from './poll-run';
 import { reportOf } from './poll-state';
-import type { PollReport, ReconcilerResult, ReconcilerTask } from './task';
+import type { PollOutcome, PollReport, ReconcilerResult, ReconcilerTask } from './task';
 import { isTurn } from './window';
 
 type PollTask = Exclude<ReconcilerTask, { task: 'sweep' }>;
@@ -99,15 +100,17 @@ export function createPolls(
 
   async function reported(
     source: string,
-    work: Promise<PollReport | undefined>,
+    work: Promise<PollOutcome | undefined>,
     request?: Request,
   ): Promise<PollReport[]> {
-    const report = await work.catch((error: unknown) => ({
+    const outcome = await work.catch((error: unknown) => ({
       ...reportOf(source, 'failed'),
       error: describeError(error),
+      logged: logged(error),
     }));
-    if (!report) return [];
+    if (!outcome) return [];
 
+    const { logged: failure, ...report } = outcome;
     const { status, listed, recovered, error } = report;
     const track = trackOf(request);
     const about = { source: bounded(source, 100), track };
@@ -119,7 +122,7 @@ export function createPolls(
     log({
       level: status === 'failed' ? 'error' : 'info',
       message: status === 'failed' ? 'poll-failed' : 'polled',
-      ...{ ...about, status, listed, recovered, detail: error },
+      ...{ ...about, status, listed, recovered, ...failure, privateDetail: error },
       metrics: Object.keys(metrics).length > 0 ? metrics : undefined,
     });
     return [report];

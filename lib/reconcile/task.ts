@@ -1,3 +1,4 @@
+import type { LoggedError } from '../model/logged-error';
 import type { EarlyCount } from './early-count';
 
 /** What the reconciler is invoked with. Each task has an invocation of its own. */
@@ -30,6 +31,9 @@ export interface PollReport {
   readonly lost?: { readonly from: string; readonly until: string };
   readonly error?: string;
 }
+
+/** A report before it leaves the reconciler, with what the log may hold of its error. */
+export type PollOutcome = PollReport & { readonly logged?: LoggedError };
 
 export interface ReconcilerResult {
   /** Empty for a sweep. */

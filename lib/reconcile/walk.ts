@@ -1,4 +1,5 @@
 import type { Walk } from '../model/cursor';
+import { loggable } from '../model/logged-error';
 import { trailAfter } from '../model/trail';
 import { retryWaitMs } from '../providers/api/client';
 import type { PollStep } from '../providers/api/poller';
@@ -40,7 +41,7 @@ export async function finishWalk(job: PollJob, admit: Admit, start: PollState): 
 
 function heldBack(notBeforeMs: number, cause: unknown): Halt {
   const message = `the provider's API takes no calls until ${new Date(notBeforeMs).toISOString()}`;
-  return { kind: 'out-of-time', error: new Error(message, { cause }) };
+  return { kind: 'out-of-time', error: loggable(new Error(message, { cause })) };
 }
 
 function inCircle({ source: { name, reconcile } }: PollJob): Halt {

@@ -1,6 +1,7 @@
 import { GetSecretValueCommand } from '@aws-sdk/client-secrets-manager';
 import type { Destination, Source } from '../config/resolved';
 import { errorName, UserError } from '../model/errors';
+import { loggable } from '../model/logged-error';
 import { type SecretKind, secretName } from '../model/secret-names';
 import type { Runtime } from '../runtime/runtime';
 import { type ReadSecret, SecretCache, type SecretReading, type SecretVersion } from './secret-cache';
@@ -115,7 +116,7 @@ export class Secrets {
     const { versions, error } = await this.cache(ref, true).get();
     const [current, ...others] = versions.map(({ value }) => value);
     if (current !== undefined) return [current, ...others];
-    if (error !== undefined) throw new Error(`${what} could not be read`, { cause: error });
+    if (error !== undefined) throw loggable(new Error(`${what} could not be read`, { cause: error }));
     throw new UserError(`${what} is not set; ${fix}`);
   }
 

@@ -312,7 +312,7 @@ let rig;
 let handled;
 let count = 100;
 beforeAll(async () => {
-  const sources = Object.fromEntries(CASES.map(([provider]) => [provider, { provider }]));
+  const sources = Object.fromEntries(CASES.map(([provider]) => [provider, { provider, testEvents: true }]));
   ({ rig, handled } = await startRecordingRig(sources));
 });
 

@@ -56,8 +56,9 @@ function describeStatus(status: Status, hints: Hints): string {
     ),
     groups.length > 0 &&
       table(
-        ['STATUS', 'EVENTS', 'SOURCE', 'DESTINATION', 'OLDEST', 'ERROR'],
+        ['GROUP', 'STATUS', 'EVENTS', 'SOURCE', 'DESTINATION', 'OLDEST', 'ERROR'],
         groups.map((group) => [
+          group.id,
           group.status,
           group.count,
           group.source,

@@ -28,7 +28,8 @@ export async function openS3(directory: string | undefined): Promise<S3Engine> {
 
   async function list(bucket: string, query: URLSearchParams): Promise<string> {
     const prefix = `${bucket}/${query.get('prefix') ?? ''}`;
-    const after = query.get('continuation-token');
+    const startAfter = query.get('start-after');
+    const after = query.get('continuation-token') ?? (startAfter && `${bucket}/${startAfter}`);
     const keys = await db
       .keys({ ...(after ? { gt: after } : { gte: prefix }), lt: `${prefix}\uffff`, limit: PAGE_SIZE })
       .all();
