@@ -3,7 +3,7 @@ import { formatDuration } from '../../model/duration';
 import { UserError } from '../../model/errors';
 import { printable } from '../../model/printable';
 import { type Inbox, isoTime, sourceNamed } from '../../operations/inbox';
-import { secretNamed, setSecret } from '../../operations/secrets';
+import { refuseMistaken, secretNamed, setSecret } from '../../operations/secrets';
 import { TooManySecrets } from '../../store/secret-admin';
 import { MAX_EARLIER } from '../../store/secret-labels';
 import { OFFER_LIFETIME_MS } from '../../store/secret-offers';
@@ -37,6 +37,7 @@ export function addSecrets(program: Command): void {
       const inbox = await connect(command);
       const secret = secretNamed(inbox, name, api);
       const pasted = await askSecret(secret.description);
+      refuseMistaken(secret, pasted);
       const result = await setSecret(inbox, secret, pasted).catch((error: unknown) => {
         throw error instanceof TooManySecrets ? explainLimit(inbox, name, error) : error;
       });
