@@ -8,6 +8,7 @@ import { type ConfigContext, duration } from './fields';
 import { suggestion } from './nearest';
 import { Problems } from './problems';
 import type { Destination, InboxConfig, Source } from './resolved';
+import { withRoutedBy } from './routed-by';
 import { sourceReader } from './source';
 import { sourcePrefixProblem } from './source-prefix';
 
@@ -89,6 +90,7 @@ export function resolveConfig(input: unknown, baseDir: string, options: ResolveO
     if (problem) problems.add(['destinations', destination.name, 'renamedFrom'], problem);
   }
   problems.throwIfAny(origin);
+  for (const source of Object.values(sources)) sources[source.name] = withRoutedBy(source, Object.values(destinations));
   // Through JSON, so that it is the same here as in a bundle or a manifest.
   return JSON.parse(JSON.stringify({ retentionMs: given.retention, sources, destinations }));
 }

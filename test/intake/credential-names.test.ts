@@ -101,3 +101,16 @@ describe('through an inbox', () => {
     expect([(await rig.show('old')).headers, exported.headers]).toEqual([{ 'x-shop': 'one' }, { 'x-shop': 'one' }]);
   });
 });
+
+test('a header that a filter or a `once` key reads is kept, whatever its name', async () => {
+  const sync = { filter: { 'header.X-Route-Token': 'blue' }, once: '{header.x-order-key}' };
+  const rig = await startBilling({ sync }, { source: { filter: { 'header.x-auth-realm': 'shop' } } });
+  const headers = { 'x-auth-realm': 'shop', 'x-route-token': 'blue', 'x-order-key': '7', 'x-other-token': 'private' };
+
+  for (const id of ['first', 'second']) await rig.deliver(invoice(id), headers);
+  await rig.deliver(invoice('red'), { ...headers, 'x-route-token': 'red', 'x-order-key': '8' });
+  await rig.drain();
+
+  expect(rig.ranIds()).toEqual(['first']);
+  expect(JSON.stringify(rig.runs[0].event)).not.toContain('private');
+});
