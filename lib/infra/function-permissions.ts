@@ -1,5 +1,6 @@
 import type { FunctionName } from '../config/function-configs';
 import type { Target } from '../config/resolved';
+import { proofFieldsOf } from '../providers/definition/inspect';
 import {
   CHORE_PREFIX,
   EVENT_BODY_PREFIX,
@@ -26,6 +27,7 @@ export interface FunctionPermissions {
 }
 
 const EVENT_KEYS = 'e-*';
+const FACT_KEYS = 'f-*';
 
 const DESTINATION_ACTIONS: Record<Extract<Target, { address: string }>['kind'], string[]> = {
   sqs: ['sqs:SendMessage'],
@@ -54,11 +56,21 @@ interface Needs {
 }
 
 function ingest(access: Access): Needs {
+  // It takes an event's fact itself where the signature lies in the stored body.
+  const takesFacts = Object.values(access.settings.config.sources).some(
+    ({ provider }) => proofFieldsOf(provider).length > 0,
+  );
   return {
     own: [
       access.items(
         ['PutItem'],
-        [EVENT_KEYS, `${REMOVED_SOURCE_PREFIX}*`, `${LIVE_SOURCE_PREFIX}*`, `${OFFER_PREFIX}*`],
+        [
+          EVENT_KEYS,
+          ...(takesFacts ? [FACT_KEYS] : []),
+          `${REMOVED_SOURCE_PREFIX}*`,
+          `${LIVE_SOURCE_PREFIX}*`,
+          `${OFFER_PREFIX}*`,
+        ],
       ),
       // It looks before it uploads a large body, and marks an id that two events share.
       access.items(['GetItem'], [EVENT_KEYS, PROBE_KEY, SOURCES_KEY, `${LIVE_SOURCE_PREFIX}*`]),

@@ -6,6 +6,7 @@ import { parseObjectId } from '../model/object-id';
 import { pendingRun, STATE_RUN, skip, UNPARSED_RUN } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import { RANK } from '../model/version';
+import { proofFieldsOf } from '../providers/definition/inspect';
 import type { LambdaSetup } from '../runtime/runtime';
 import { isChangedBy, type ObjectView } from '../store/objects';
 import type { Store } from '../store/store';
@@ -69,6 +70,7 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
       runs: store.destinationNames.storedRuns(runs),
       schedule,
       retentionMs: config.retentionMs,
+      takesFactNow: proofFieldsOf(source.provider).length > 0,
     });
     const about = { ...describe(source, incoming, arrival), eventId: arrived.id };
     if (arrived.kind === 'duplicate') {

@@ -14,6 +14,7 @@ import {
   scheduleAttributes,
 } from './event-item';
 import type { Item } from './expressions';
+import { type Claimant, Facts } from './facts';
 import { isNewer } from './format';
 import { eventKey, hash } from './keys';
 import { EVENT_BODY_PREFIX } from './schema';
@@ -33,6 +34,8 @@ export interface NewEvent {
   readonly runs: Runs;
   readonly schedule: Schedule;
   readonly retentionMs: number;
+  /** Its stored bytes prove other events too. One of those must not reach the processor, and the fact, before it. */
+  readonly takesFactNow?: boolean;
 }
 
 /** `id` is the one under which the event is stored: its own, or one derived from it. */
@@ -68,6 +71,8 @@ export class Arrivals {
       if (mark) {
         if (await this.share(holder)) id = derivedId(id, mark);
       } else if (holder.event) {
+        // The try that stored it may have failed here.
+        await this.takeFact(arrival, holder.event);
         return { kind: 'duplicate', id, differs: differs(arrival, holder.event) };
       } else if ((await write(holder)) === 'written') {
         return { kind: 'new', id };
@@ -96,11 +101,12 @@ export class Arrivals {
 
   /** Takes a free id, or a stub's. Otherwise it gives the item that stood in the way. */
   private async write(
-    { event, content, runs, schedule, retentionMs }: NewEvent,
+    arrival: NewEvent,
     body: Buffer,
     isLarge: boolean,
     stub?: Holder,
   ): Promise<'written' | Item | undefined> {
+    const { event, content, runs, schedule, retentionMs } = arrival;
     const key = eventKey(event.source, event.id);
     // With the period in it, the body of an expiring event is never that of its namesake, arriving anew.
     const period = Math.floor(event.receivedAtMs / Math.min(DAY_MS, retentionMs / 2));
@@ -125,9 +131,17 @@ export class Arrivals {
       stub ? { condition: '#tok = :token', values: { token: stub.token } } : { condition: 'attribute_not_exists(#pk)' },
     );
     // The SDK resends a put whose reply was lost, and the second one fails on the first.
-    if (applied || item?.put === token) return 'written';
+    if (applied || item?.put === token) {
+      await this.takeFact(arrival, { ...event, putToken: token });
+      return 'written';
+    }
     if (loc && item && !isNewer(item)) await this.dropSpareBody(loc, eventIn(item));
     return item;
+  }
+
+  /** The processor asks again, and it is the one that ends a copy. */
+  private async takeFact({ takesFactNow }: NewEvent, stored: Claimant & Pick<EventFacts, 'fact'>): Promise<void> {
+    if (takesFactNow && stored.fact !== undefined) await new Facts(this.table).take(stored, stored.fact);
   }
 
   /** Keeps the id from ever falling free, or a retry of the newcomer would take it. False if its holder has changed. */

@@ -84,6 +84,7 @@ async function useEverything(stripe: StripeApi) {
   for (const action of ['opened', 'edited']) await as('Ingest', () => rig.send('gh', issue(action)));
   const body = rig.calls.find(({ name }) => name === 'SendMessage').input.MessageBody;
   await as('Processor', () => rig.processor({ Records: [{ messageId: '1', body }] }, rig.invocation()));
+  await as('Ingest', () => rig.send('mail'));
   await rig.store.sourceNames.noteConfigured(['gone']);
   await as('Ingest', () => rig.post('gone', { headers: {}, body: '{}' }));
   await as('Ingest', () => rig.post('_probe', { headers: {}, body: '{}' }));
@@ -123,6 +124,7 @@ beforeAll(async () => {
     sources: {
       stripe: { provider: 'stripe', reconcile: { baseUrl: servers[0].url }, refetch: 'on-doubt' },
       gh: { provider: 'github', reorderWindow: '5s' },
+      mail: { provider: 'mailgun' },
     },
     destinations: {
       fails: { handler: './broken.ts', on: ['stripe:invoice.voided'], once: '{body.id}', retry: [] },

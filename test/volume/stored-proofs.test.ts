@@ -127,6 +127,45 @@ describe.each(Object.entries(SCHEMES))(
   },
 );
 
+describe.each(Object.entries(SCHEMES))('a signature of %s is used up on arrival', (source, { real, changed }) => {
+  const failing = (isHit) => rig.intercept((call, next) => (isHit(call) ? Promise.reject(new Error('down')) : next()));
+  afterEach(() => rig.intercept());
+
+  test('so a changed event cannot overtake the first', async () => {
+    failing(({ name }) => name === 'SendMessage');
+    const { id, text } = await stored(source, { body: real('overtaken') });
+    rig.intercept();
+
+    await postAll(source, changed(JSON.parse(text)));
+    await rig.after(HOUR);
+
+    expect(rig.runs.map(({ event }) => event.id)).toEqual([id]);
+  });
+
+  test('so none runs in place of a first that was erased before it ran', async () => {
+    const { id, text } = await stored(source, { body: real('unrun') });
+    await (await planErase(rig.inbox, { source, id, discard: true })).apply();
+
+    await postAll(source, changed(JSON.parse(text)));
+
+    expect(rig.runs).toEqual([]);
+  });
+
+  test("or by the provider's retry, if that write fails", async () => {
+    const request = await rig.sign(source, { body: real('retried') });
+    failing(({ input }) => JSON.stringify(input.Item?.pk ?? '').includes('"f-'));
+    expect((await rig.post(source, request)).status).toBe(503);
+    rig.intercept();
+    expect((await rig.post(source, request)).status).toBe(200);
+    const { eventId: id } = rig.logs.findLast(({ message }) => message === 'duplicate');
+
+    await postAll(source, changed(JSON.parse((await rawBody(rig.inbox, source, id)).toString())));
+    await rig.after(HOUR);
+
+    expect(rig.runs.map(({ event }) => event.id)).toEqual([id]);
+  });
+});
+
 test("the signature of Adyen's report, which may really come again, is not stored", async () => {
   const { text } = await stored('adyen', { body: payment('report.csv', 'REPORT_AVAILABLE') });
   await rig.drain().then(expireAll);
