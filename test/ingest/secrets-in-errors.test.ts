@@ -31,7 +31,7 @@ test("a provider module's errors and reasons reach the log without the secret", 
     await rig.post(name, { headers: {}, body: '{}' });
   }
 
-  expect(rig.logs.map(({ status, detail }) => [status, detail])).toEqual([
+  expect(rig.logs.map(({ status, detail, privateDetail }) => [status, privateDetail ?? detail])).toEqual([
     [503, 'SyntaxError: the text is not valid JSON'],
     [503, expect.stringContaining('"Bearer [secret]" is an invalid header value')],
     [503, 'no key: AggregateError: [not [secret]]'],
