@@ -62,10 +62,12 @@ async function nextInTime(
   }
 }
 
-function memoryOf({ store, source }: PollJob): InboxMemory {
+function memoryOf({ setup, store, source }: PollJob): InboxMemory {
   const { name } = source;
   return {
     keeps: (event) => keeps(source, event),
+    predatesStart: ({ occurredAtMs = Infinity }) =>
+      Object.values(setup.config.destinations).some(({ startAtMs = -Infinity }) => occurredAtMs < startAtMs),
     missing: (events) => store.arrivals.missing(name, events),
     async versionOf(object) {
       const known = await store.objects.get(name, formatObjectId(object));

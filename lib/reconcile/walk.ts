@@ -5,7 +5,7 @@ import { retryWaitMs } from '../providers/api/client';
 import type { PollStep } from '../providers/api/poller';
 import type { Admit } from './admit';
 import { addEarly } from './early-count';
-import { countEarly, countRequested } from './early-events';
+import { countEarly } from './early-events';
 import { listSteps } from './listing';
 import type { PollJob } from './poll-job';
 import { noteLoss, save } from './poll-job';
@@ -70,16 +70,16 @@ async function readPages(job: PollJob, admit: Admit, start: PollState): Promise<
 
 /** Stores a step's events, and only then the place after them. */
 async function storeStep(job: PollJob, admit: Admit, start: PollState, step: PollStep): Promise<PollState> {
-  const { listed = 0, requested = 0, events = [], wereCounted } = step;
+  const { listed = 0, wereCounted } = step;
   const isDryRun = job.track === 'dry-run';
   const noted = step.lost ? noteLoss(job, start, step.lost) : start;
-  const { added, halt } = await admit(events);
+  const { added, requested, halt } = await admit(step);
   const found = wereCounted ? [] : added;
   const counted: PollState = {
     ...noted,
     listed: noted.listed + listed,
-    recovered: noted.recovered + requested + found.length,
-    early: noted.early && [await countEarly(job, found), countRequested(job, requested)].reduce(addEarly, noted.early),
+    recovered: noted.recovered + requested.length + found.length,
+    early: noted.early && addEarly(noted.early, await countEarly(job, found, requested)),
     gains: noted.gains + (isDryRun ? 0 : added.length),
     halt,
   };
@@ -92,7 +92,7 @@ async function storeStep(job: PollJob, admit: Admit, start: PollState, step: Pol
   const holdAtMs = step.holdAtMs === undefined ? before.holdAtMs : Math.min(step.holdAtMs, before.holdAtMs ?? Infinity);
   const walk = { ...before, position, trail, problem, holdAtMs };
   const saved = await save(job, withCursor(counted, { walk, notBeforeMs: undefined }));
-  const hasMoved = position !== before.position || (requested > 0 && !isDryRun);
+  const hasMoved = position !== before.position || (requested.length > 0 && !isDryRun);
   if (!hasMoved || saved.halt) return saved;
   const atPosition = { listed: saved.listed, recovered: saved.recovered, early: saved.early };
   return { ...saved, atPosition, gains: saved.gains + 1 };

@@ -133,7 +133,7 @@ test("a count does not go on from the place of another's, which was given up", a
 describe('GitHub', () => {
   const push = (guid, atMs) => ({ guid, event: 'push', payload: { after: guid }, atMs });
   const webhook = ({ guid, payload }) => ({
-    body: payload,
+    body: payload ?? {},
     headers: { 'x-github-delivery': guid, 'x-github-event': 'push' },
   });
 
@@ -162,12 +162,21 @@ describe('GitHub', () => {
     expect(invokeReconciler.mock.calls.length).toBeGreaterThan(1);
   });
 
-  test('what it is asked to send again is counted too', async () => {
-    const { rig } = await start({ redeliver: true });
-    const missingBefore = { events: 6, undated: 6, destinations: { record: 6 } };
+  test('what it is asked to send again is counted too, and is kept from a destination by its startAt', async () => {
+    const record = { handler: './record.ts' };
+    const recent = { ...record, startAt: new Date(Date.now() - 2.5 * HOUR).toISOString() };
+    const destinations = { all: record, recent, issues: { ...record, on: ['github:issues.*'] } };
+    const { api, rig } = await start({ redeliver: true }, { config: { destinations } });
+    api.record({ ...push('bare', rig.now() - 2 * HOUR), payload: null });
+    const missingBefore = { events: 6, undated: 0, destinations: { all: 6, recent: 3 } };
 
-    for (const dryRun of [true, false])
-      expect(await reconcile(rig, 'github', DAY, { dryRun })).toMatchObject({ firstEvent: { missingBefore } });
+    for (const dryRun of [true, false]) {
+      const { recovered, firstEvent } = await reconcile(rig, 'github', DAY, { dryRun });
+      expect([recovered, firstEvent.missingBefore]).toEqual([7, missingBefore]);
+    }
+    const stored = (id) => rig.store.events.get('github', id);
+    expect(await stored('old-2')).toMatchObject({ origin: 'webhook', runs: { all: {}, recent: {} } });
+    expect(Object.keys((await stored('old-3')).runs)).toEqual(['all']);
   });
 });
 

@@ -22,6 +22,8 @@ export interface PollQuery<Settings = object> extends Pick<Walk, 'sinceMs' | 'un
 export interface InboxMemory {
   /** Whether the source's `events` and filter let this one in. */
   keeps(event: IncomingEvent): boolean;
+  /** Whether it happened before some destination's `startAt`. */
+  predatesStart(event: IncomingEvent): boolean;
   /** Those of the events that are not stored. */
   missing(events: readonly IncomingEvent[]): Promise<IncomingEvent[]>;
   /** Undefined for an object that the inbox does not know. */
@@ -35,8 +37,8 @@ export interface PollStep extends Pick<Walk, 'position' | 'holdAtMs' | 'problem'
   readonly listed?: number;
   /** Oldest first. Those that the inbox has, or that the source does not keep, are passed over. */
   readonly events?: readonly IncomingEvent[];
-  /** How many events the provider was asked to send again. */
-  readonly requested?: number;
+  /** The events that the provider was asked to send again. One has no payload if the provider has kept none. */
+  readonly requested?: readonly IncomingEvent[];
   /** The events were counted as recovered when they were first asked for. */
   readonly wereCounted?: boolean;
   readonly lost?: LostRange;

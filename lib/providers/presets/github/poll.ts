@@ -83,9 +83,17 @@ async function recover(query: Query, delivery: Delivery): Promise<PollStep> {
     const [event] = events;
     // A filtered event is never stored, so asking for it again would never end.
     const isMissed = event && inbox.keeps(event) && (await inbox.missing([event])).length > 0;
-    if (!isMissed || !source.reconcile?.redeliver) return { events };
+    // A webhook carries no time, so `startAt` would take one that is sent again for an event of today.
+    if (!isMissed || !source.reconcile?.redeliver || inbox.predatesStart(event)) return { events };
   }
-  if (query.isDryRun) return { requested: 1 };
+  const requested =
+    events ??
+    (await query.read(outlineOf(delivery))).map((event) => ({
+      ...event,
+      payload: undefined,
+      occurredAtMs: delivery.atMs,
+    }));
+  if (query.isDryRun) return { requested };
 
   const { count, askedAtMs } = (await inbox.redeliveries(delivery.guid)) ?? {
     count: 0,
@@ -101,7 +109,7 @@ async function recover(query: Query, delivery: Delivery): Promise<PollStep> {
   if (answer.status >= 300) api.json(answer);
   await inbox.noteRedelivery(delivery.guid, count + 1);
   await clock.sleep(POST_SPACING_MS);
-  return { holdAtMs: delivery.atMs, requested: count === 0 ? 1 : 0 };
+  return { holdAtMs: delivery.atMs, requested: count === 0 ? requested : [] };
 }
 
 /** As much of the request as the list tells, which is enough to ask whether the inbox has it. */
