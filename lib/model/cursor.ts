@@ -53,3 +53,13 @@ export interface Redeliveries {
   readonly count: number;
   readonly askedAtMs: number;
 }
+
+/** How far the search for a source's first webhook has come. It is stored, since events expire and a large inbox takes several looks. */
+export interface FirstWebhookSearch {
+  /** No stored webhook of the source was received before this. */
+  readonly throughMs: number;
+  /** One was received at `throughMs`. */
+  readonly isFound: boolean;
+  /** The search began only when the source's earliest events could have expired. */
+  readonly isLate: boolean;
+}

@@ -1,11 +1,6 @@
 import { describeError } from '../model/errors';
 import type { Connection } from './connection';
 
-export interface AlarmTopic {
-  readonly arn: string;
-  countSubscriptions(): Promise<{ readonly confirmed: number; readonly pending: number }>;
-}
-
 /** Whether an alarm would reach anyone. */
 export type AlarmReach = { readonly topicArn: string } & (
   | { readonly reach: 'confirmed' | 'pending' | 'none'; readonly confirmed: number; readonly pending: number }
@@ -13,9 +8,7 @@ export type AlarmReach = { readonly topicArn: string } & (
 );
 
 /** Undefined for a local inbox, which has no alarms. */
-export async function alarmReach({
-  alarmTopic,
-}: Connection & { alarmTopic?: AlarmTopic }): Promise<AlarmReach | undefined> {
+export async function alarmReach({ alarmTopic }: Connection): Promise<AlarmReach | undefined> {
   if (!alarmTopic) return undefined;
   const topicArn = alarmTopic.arn;
   try {

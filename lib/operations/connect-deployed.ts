@@ -9,8 +9,7 @@ import { createAws } from '../runtime/aws';
 import { deployedReader } from '../runtime/hints';
 import { systemRuntime } from '../runtime/system';
 import { INBOXES_PATH, MANIFEST_FORMAT, type Manifest, partsPath, unpackConfig } from '../store/manifest';
-import type { AlarmTopic } from './alarms';
-import type { Connection } from './connection';
+import type { AlarmTopic, Connection } from './connection';
 import { readDeployedLog } from './deployed-log';
 
 export interface DeployedTarget {
@@ -29,7 +28,7 @@ const SUBSCRIPTIONS_TIMEOUT_MS = 5_000;
 const SIGN_IN = 'sign in (aws sso login), or choose a profile with AWS_PROFILE';
 
 /** Finds an inbox by the manifest that its stack has published. */
-export async function connectDeployed(target: DeployedTarget = {}): Promise<Connection & { alarmTopic?: AlarmTopic }> {
+export async function connectDeployed(target: DeployedTarget = {}): Promise<Connection> {
   const region = await regionOf(target);
   const ssm = new SSMClient(clientSettings(region));
   const manifest = chooseInbox(await readParameters(ssm, INBOXES_PATH, region), target.inbox?.trim(), region);

@@ -18,8 +18,13 @@ export interface Connection {
   readIngestLog(query: LogQuery): Promise<(LogEntry & { readonly atMs: number })[]>;
   /** Resolves when no file holds what has been removed. Only a local inbox has files. */
   purgeRemoved?(): Promise<void>;
-  /** Confirmed subscriptions of the alarm topic. Only a deployed inbox has one. */
-  countAlarmSubscriptions?(): Promise<number>;
+  /** Only a deployed inbox has one. */
+  readonly alarmTopic?: AlarmTopic;
+}
+
+export interface AlarmTopic {
+  readonly arn: string;
+  countSubscriptions(): Promise<{ readonly confirmed: number; readonly pending: number }>;
 }
 
 export interface LogQuery {

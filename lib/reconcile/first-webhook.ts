@@ -1,6 +1,5 @@
+import type { FirstWebhookSearch } from '../model/cursor';
 import type { Runtime } from '../runtime/runtime';
-import { Bookmark } from '../store/bookmark';
-import { hash } from '../store/keys';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
 
@@ -10,16 +9,6 @@ export interface FirstWebhook {
   readonly atMs?: number;
   /** If not, the first may have come earlier than that. */
   readonly isCertain: boolean;
-}
-
-/** How far the search has come. It is stored, since events expire and a large inbox takes several looks. */
-interface FirstWebhookSearch {
-  /** No stored webhook of the source was received before this. */
-  readonly throughMs: number;
-  /** One was received at `throughMs`. */
-  readonly isFound: boolean;
-  /** The search began only when the source's earliest events could have expired. */
-  readonly isLate: boolean;
 }
 
 interface Searcher {
@@ -62,9 +51,7 @@ interface Look extends Omit<FirstWebhookSearch, 'isLate'> {
 }
 
 async function searchOn(searcher: Searcher, source: string): Promise<FirstWebhookSearch & Look> {
-  const { store, runtime } = searcher;
-  const copy = ({ throughMs, isFound, isLate }: FirstWebhookSearch) => ({ throughMs, isFound, isLate });
-  const bookmark = await Bookmark.open(store.table, runtime, `c-first-${hash(source)}`, { encode: copy, decode: copy });
+  const bookmark = await searcher.store.cursors.openFirstWebhookSearch(source);
   const known = bookmark.value;
   if (known?.isFound) return known;
   const isLate = known?.isLate ?? (await hasOutlivedRetention(searcher, source));

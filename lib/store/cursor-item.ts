@@ -1,4 +1,4 @@
-import type { Cursor, DoubtPass, Walk } from '../model/cursor';
+import type { Cursor, DoubtPass, FirstWebhookSearch, Walk } from '../model/cursor';
 import type { Codec } from './bookmark';
 import type { Whole } from './format';
 
@@ -29,11 +29,19 @@ interface StoredDoubtPass {
   unfinished?: { atMs: number; reachedMs: number };
 }
 
+interface StoredSearch {
+  throughMs: number;
+  isFound: boolean;
+  isLate: boolean;
+}
+
 // These are stored under the model's own names, so one function copies them both ways. Its type ties the two together.
 
 export const cursorCodec: Codec<Cursor, StoredCursor> = { encode: copyCursor, decode: copyCursor };
 
 export const doubtPassCodec: Codec<DoubtPass, StoredDoubtPass> = { encode: copyDoubtPass, decode: copyDoubtPass };
+
+export const searchCodec: Codec<FirstWebhookSearch, StoredSearch> = { encode: copySearch, decode: copySearch };
 
 function copyCursor(cursor: Cursor | StoredCursor): Whole<Cursor & StoredCursor> {
   const { startMs, throughMs, walk, notBeforeMs, interruptedAtMs, ranAtMs, completedAtMs, error, lost } = cursor;
@@ -55,4 +63,8 @@ function copyWalk(walk: Walk | StoredWalk): Whole<Walk & StoredWalk> {
 
 function copyDoubtPass({ previousAtMs, unfinished }: DoubtPass | StoredDoubtPass): Whole<DoubtPass & StoredDoubtPass> {
   return { previousAtMs, unfinished: unfinished && { atMs: unfinished.atMs, reachedMs: unfinished.reachedMs } };
+}
+
+function copySearch(search: FirstWebhookSearch | StoredSearch): Whole<FirstWebhookSearch & StoredSearch> {
+  return { throughMs: search.throughMs, isFound: search.isFound, isLate: search.isLate };
 }

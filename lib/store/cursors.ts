@@ -1,8 +1,8 @@
-import type { Cursor, DoubtPass, Redeliveries, Track } from '../model/cursor';
+import type { Cursor, DoubtPass, FirstWebhookSearch, Redeliveries, Track } from '../model/cursor';
 import { TRACKS } from '../model/cursor';
 import type { Runtime } from '../runtime/runtime';
 import { Bookmark } from './bookmark';
-import { cursorCodec, doubtPassCodec } from './cursor-item';
+import { cursorCodec, doubtPassCodec, searchCodec } from './cursor-item';
 import { hash } from './keys';
 import { FIRST_FORMAT } from './schema';
 import type { Table } from './table';
@@ -38,6 +38,10 @@ export class Cursors {
 
   openDoubtPass(): Promise<Bookmark<DoubtPass>> {
     return Bookmark.open(this.table, this.runtime, DOUBT_PASS_KEY, doubtPassCodec);
+  }
+
+  openFirstWebhookSearch(source: string): Promise<Bookmark<FirstWebhookSearch>> {
+    return Bookmark.open(this.table, this.runtime, `c-first-${hash(source)}`, searchCodec);
   }
 
   /** Undefined until the source's first poll. `error` is cleared by a complete poll; `lost` is the latest such range. */
