@@ -94,6 +94,12 @@ export async function post(
 ): Promise<{ status: number; reply: string }> {
   // The query is kept out of the error, since it may be where the provider carries the secret.
   const address = addressOf(inbox, source);
+  // The error of fetch itself would quote the header, which may be the secret.
+  const [unfit] = Object.entries(headers).find(([, value]) => /[\0\r\n\u0100-\uffff]/.test(value.trim())) ?? [];
+  if (unfit)
+    throw new UserError(
+      `the header ${unfit} holds a line break or a character beyond Latin-1; check it, and the secret`,
+    );
   try {
     const response = await inbox.runtime.fetch(address + new URL(url).search, {
       method,
@@ -176,13 +182,7 @@ async function withThrowawayKey(
   const { id } = store.secrets.signingRef(source);
   const current = await store.secrets.readStage(id, 'AWSCURRENT');
   const { secret, signingKey } = generateSecret(provider);
+  if (current) return secretAdmin.lend(id, secret, () => send(signingKey, false));
   await secretAdmin.set(id, secret);
-  try {
-    return await send(signingKey, !current);
-  } finally {
-    if (current) {
-      await secretAdmin.set(id, current.value);
-      await secretAdmin.retire(id);
-    }
-  }
+  return send(signingKey, true);
 }

@@ -14,6 +14,7 @@ import { loadProvider } from '../providers/load';
 import { withTimeout } from '../runtime/deadline';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { ObjectView } from '../store/objects';
+import { maskedError } from '../store/secret-mask';
 import type { Store } from '../store/store';
 
 /** `payload` is that of an event about the object, while one is stored. It throws when the API cannot answer in time. */
@@ -36,11 +37,15 @@ export function createRefetch({ runtime, modules }: LambdaSetup<unknown>, store:
   return async (source, { object, state }, payload) => {
     const fetcher = fetcherOf(source);
     if (!fetcher) return 'unsupported';
+    let apiKey = '';
     const fetching: Fetching = {
       runtime,
       fetcher,
       manners: mannersOf(source, source.refetch?.module !== undefined),
-      apiKey: () => store.secrets.apiKey(source),
+      async apiKey() {
+        apiKey = await store.secrets.apiKey(source);
+        return apiKey;
+      },
       provider: () => loadProvider(source.provider, modules),
     };
     const { version, deleted: isDeleted } = latestOf(object);
@@ -56,7 +61,9 @@ export function createRefetch({ runtime, modules }: LambdaSetup<unknown>, store:
     const fetchedAtMs = runtime.clock.now();
     const fetched = await withTimeout(runtime.clock, REFETCH_TIMEOUT_MS, (signal) =>
       fetchObject(fetching, { ...query, signal }),
-    );
+    ).catch((error: unknown) => {
+      throw maskedError(error, [apiKey]);
+    });
     if (fetched === 'unsupported') return fetched;
     // The answer is the present state, even where the provider's own time for it is wrong.
     const isMisdated = isAhead(fetched.version, fetchedAtMs);

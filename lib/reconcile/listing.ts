@@ -9,6 +9,7 @@ import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { withTimeout } from '../runtime/deadline';
+import { maskedError } from '../store/secret-mask';
 import type { PollJob } from './poll-job';
 import type { Halt } from './poll-state';
 import { OUT_OF_TIME } from './poll-state';
@@ -22,17 +23,18 @@ export async function* listSteps(job: PollJob, { sinceMs, untilMs, position }: W
   try {
     const provider = guardingLateRetries(await loadProvider(source.provider, setup.modules), setup.config.retentionMs);
     const manners = mannersOf(source, source.reconcile?.module !== undefined);
+    const apiKey = await store.secrets.apiKey(source);
     steps = poller
       .list({
         ...{ runtime, source, sinceMs, untilMs, position },
         inbox: memoryOf(job),
         api: new Api(runtime, source.name, manners, ended.signal),
-        apiKey: await store.secrets.apiKey(source),
+        apiKey,
         isDryRun: track === 'dry-run',
         read: (content) => readEvents(provider, content),
       })
       [Symbol.asyncIterator]();
-    for (let next = await nextInTime(job, steps); next; next = await nextInTime(job, steps)) yield next;
+    for (let next = await nextInTime(job, steps, apiKey); next; next = await nextInTime(job, steps, apiKey)) yield next;
   } catch (error) {
     yield { kind: 'failed', error };
   } finally {
@@ -46,6 +48,7 @@ export async function* listSteps(job: PollJob, { sinceMs, untilMs, position }: W
 async function nextInTime(
   { setup, stopAtMs }: PollJob,
   steps: AsyncIterator<PollStep>,
+  apiKey: string,
 ): Promise<PollStep | Halt | undefined> {
   const { clock } = setup.runtime;
   const leftMs = stopAtMs - clock.now();
@@ -58,7 +61,7 @@ async function nextInTime(
     });
     return next.done ? undefined : next.value;
   } catch (error) {
-    return timeout?.aborted ? OUT_OF_TIME : { kind: 'failed', error };
+    return timeout?.aborted ? OUT_OF_TIME : { kind: 'failed', error: maskedError(error, [apiKey]) };
   }
 }
 

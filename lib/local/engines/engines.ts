@@ -36,6 +36,8 @@ export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineO
   };
 
   if (dataDir) await checkDataDirectory(dataDir);
+  // It may refuse its file, and anything that is open by then would keep the process alive.
+  const secrets = secretsEngine(at('secrets.json'), now);
   const table = await openDynamoDb(privateFolder('tables'), now).catch((error: Error) => {
     throw explainLock(error, dataDir) ?? error;
   });
@@ -43,7 +45,7 @@ export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineO
   const servers = {
     dynamodb: await listenPrivately(jsonResponder(table.handle)),
     s3: await listenPrivately(bucket.respond),
-    secrets: await listenPrivately(jsonResponder(secretsEngine(at('secrets.json'), now))),
+    secrets: await listenPrivately(jsonResponder(secrets)),
     outbound: await listenPrivately(outboundEngine(onOutbound)),
     sqs: sqsUrl ? { url: sqsUrl, close: async () => undefined } : await startSqs(),
   };
