@@ -32,6 +32,9 @@ export async function postEvent(
     throw new UserError(
       `the secret of ${destination.name} is not whsec_ and base64; ${hints.setSecret(destination.name)}`,
     );
+  // Config cannot check a URL that is known only at deploy time, and the error of `fetch` would quote it.
+  if (!URL.canParse(target.url) || new URL(target.url).username || new URL(target.url).password)
+    throw new UserError(`destinations.${destination.name}.http must be a URL without a user or password`);
   const headers = {
     'content-type': (isRaw && event.headers['content-type']?.replace(/[^\x20-\x7e]/g, '')) || 'application/json',
     'user-agent': 'webhook-inbox',

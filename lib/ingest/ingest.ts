@@ -7,9 +7,10 @@ import { bounded, describeError } from '../model/errors';
 import type { IncomingEvent } from '../model/event';
 import { MAX_BODY_BYTES, MAX_HEADER_BYTES } from '../model/limits';
 import { logged } from '../model/logged-error';
-import type { InboundRequest } from '../providers/definition/http';
+import { signs } from '../providers/definition/inspect';
 import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
+import type { Verdict } from '../providers/read/verdict';
 import { createKeyAccess } from '../providers/schemes/key-access';
 import type { LogEntry } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -18,7 +19,7 @@ import { allowList } from './allow-list';
 import { authenticate } from './authenticate';
 import { probeSecrets } from './probe-secrets';
 import { receiveDiscreetly } from './receive-discreetly';
-import { routeOf, toInboundRequest } from './request';
+import { type Addressed, addressed, routeOf } from './request';
 
 export type HttpResponse = APIGatewayProxyStructuredResultV2 & { readonly statusCode: number };
 
@@ -89,7 +90,7 @@ export function createIngest(
 
   async function answer(
     source: IngestSource,
-    request: InboundRequest,
+    { request, calledUrl }: Addressed,
     path: string,
     ip: string,
   ): Promise<HttpResponse> {
@@ -109,10 +110,17 @@ export function createIngest(
     }
 
     const provider = guardingLateRetries(await loadProvider(source.provider, modules), config.retentionMs);
+    const judge = async (secrets: string[]): Promise<Verdict> => {
+      const reception = { secrets, nowMs: outsideNow(), request, path, keyAccess };
+      const verdict = await receiveDiscreetly(provider, reception);
+      const signsUrl = !provider.signature || signs(provider.signature, 'url');
+      if (verdict.ok || verdict.reason !== 'mismatch' || calledUrl === undefined || !signsUrl) return verdict;
+      return receiveDiscreetly(provider, { ...reception, request: { ...request, url: calledUrl } });
+    };
     const result = await authenticate(
       runtime.hints.setSecret(source.name),
       source === PROBE_SOURCE ? probe : store.secrets.signing(source),
-      (secrets) => receiveDiscreetly(provider, { secrets, nowMs: outsideNow(), request, path, keyAccess }),
+      judge,
     );
     if (result.kind !== 'authentic') {
       const cause = { ...about, reason: result.reason, detail: result.detail };
@@ -153,9 +161,7 @@ export function createIngest(
     const source = route && sourceNamed(route.source);
     if (!route || !source) return refuseUnknown(route?.source ?? '', ip);
     try {
-      const publicUrl =
-        source.publicUrl ?? (resources.publicBaseUrl && `${resources.publicBaseUrl}/webhooks/${source.name}`);
-      return await answer(source, toInboundRequest(event, route, publicUrl || undefined), route.rest, ip);
+      return await answer(source, addressed(event, route, source.publicUrl, resources.publicBaseUrl), route.rest, ip);
     } catch (error) {
       // Our own fault says nothing of the signature, so the provider should try again.
       return refuse(503, {

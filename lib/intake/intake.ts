@@ -12,8 +12,8 @@ import { isChangedBy, type ObjectView } from '../store/objects';
 import type { Store } from '../store/store';
 import { hearersOf } from './corrections';
 import { PROBE_SOURCE } from './probe-source';
-import { isUnjudged, isUnparsed, keeps, subscribes } from './routing';
-import { judgeMode, STRAY_TEST } from './test-events';
+import { isUnparsed, keeps, subscribersOf } from './routing';
+import { isStrayTest, STRAY_TEST } from './test-events';
 
 export type Acceptance = 'accepted' | 'duplicate' | 'filtered';
 
@@ -38,12 +38,6 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
   const { clock, log } = runtime;
   const destinations = Object.values(config.destinations);
 
-  function subscribersOf(source: IntakeSource, event: IncomingEvent): string[] {
-    if (source === PROBE_SOURCE || isUnjudged(source, event)) return [];
-    const happenedAtMs = event.occurredAtMs ?? clock.now();
-    return destinations.filter((one) => subscribes(one, source.name, event, happenedAtMs)).map(({ name }) => name);
-  }
-
   function runNamesOf(source: IntakeSource, event: IncomingEvent, subscribers: readonly string[]): readonly string[] {
     if (isUnparsed(source, destinations, event)) return [...subscribers, UNPARSED_RUN];
     return subscribers.length === 0 && (event.object || event.fact !== undefined) ? [STATE_RUN] : subscribers;
@@ -55,10 +49,17 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     arrival: Arrival,
     subscribers: readonly string[],
   ): Promise<Acceptance> {
-    const isStrayTest = await judgeMode(store, source, incoming);
+    if (incoming.mode === 'live') await store.liveSources.noteLive(source.name);
+    const isStray = await isStrayTest(store, source, incoming);
     const nowMs = clock.now();
-    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival, isStrayTest };
-    const runs = isStrayTest
+    const event: ReceivedEvent = {
+      source: source.name,
+      receivedAtMs: nowMs,
+      ...incoming,
+      ...arrival,
+      isStrayTest: isStray,
+    };
+    const runs = isStray
       ? Object.fromEntries(subscribers.map((name) => [name, skip(pendingRun(nowMs))]))
       : Object.fromEntries(runNamesOf(source, incoming, subscribers).map((name) => [name, pendingRun(nowMs)]));
     const waitMs = runtime.lifetimes.resendAfterMs + (source.reorderWindowMs ?? 0);
@@ -85,7 +86,7 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     // The silence alarm watches Accepted, and must not be soothed by a poll or a probe.
     const isCounted = arrival.origin === 'webhook' && source !== PROBE_SOURCE;
     const metrics = isCounted ? { Accepted: 1, ...(missing && { Incomplete: 1 }) } : undefined;
-    const routed = isStrayTest
+    const routed = isStray
       ? { destinations: [], reason: 'test-event', detail: STRAY_TEST }
       : { destinations: subscribers };
     log({ level: 'info', message: 'accepted', ...about, ...routed, missing, metrics });
@@ -104,7 +105,8 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
 
   return {
     async accept(source, event, arrival) {
-      if (keeps(source, event)) return storeAndSend(source, event, arrival, subscribersOf(source, event));
+      if (keeps(source, event))
+        return storeAndSend(source, event, arrival, subscribersOf(source, destinations, event, clock.now()));
       if (arrival.origin === 'webhook') {
         log({ level: 'info', message: 'filtered', ...describe(source, event, arrival), metrics: { Filtered: 1 } });
       }

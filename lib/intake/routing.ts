@@ -5,6 +5,7 @@ import { matchesAny } from '../model/pattern';
 import { readsBody } from '../providers/definition/inspect';
 import { readField } from '../template/fields';
 import { fieldsOf } from '../template/template';
+import { PROBE_SOURCE } from './probe-source';
 
 /** The parts of an event that routing looks at. */
 export interface Routable {
@@ -37,6 +38,19 @@ export function isUnparsed(source: IntakeSource, destinations: readonly Subscrib
     .filter(({ on }) => matchesAny(on, `${source.name}:${event.type}`))
     .map(({ filter }) => filter ?? {});
   return readsBody(source.provider) || isUnjudged(source, event) || filters.flatMap(Object.keys).some(isOfBody);
+}
+
+/** The destinations that an event goes to, if it is stored now. */
+export function subscribersOf(
+  source: IntakeSource,
+  destinations: readonly Subscriber[],
+  event: Routable & { readonly occurredAtMs?: number },
+  nowMs: number,
+): string[] {
+  if (source === PROBE_SOURCE || isUnjudged(source, event)) return [];
+  return destinations
+    .filter((one) => subscribes(one, source.name, event, event.occurredAtMs ?? nowMs))
+    .map(({ name }) => name);
 }
 
 /** `happenedAtMs` is the provider's time for the event or, where it gives none, ours. */

@@ -5,12 +5,11 @@ import type { Store } from '../store/store';
 export const STRAY_TEST =
   'it is a test event, and its source has taken a live one; set "testEvents": true on the source to run such events';
 
-/** Notes a live event, before it is stored. True for a test event that must not run. */
-export async function judgeMode(
+/** Whether it is a test event that must not run. */
+export async function isStrayTest(
   { liveSources }: Store,
   { name, testEvents }: IntakeSource,
   { mode }: IncomingEvent,
 ): Promise<boolean> {
-  if (mode === 'live') await liveSources.noteLive(name);
   return mode === 'test' && !testEvents && (await liveSources.isLive(name));
 }

@@ -1,3 +1,4 @@
+import { STRAY_TEST } from '../intake/test-events';
 import { showContext } from '../model/context';
 import { UserError } from '../model/errors';
 import type { HeaderMap, Origin } from '../model/event';
@@ -25,6 +26,8 @@ export interface EventSummary {
   readonly outcome: Outcome | null;
   /** The event whose fact this one repeats. A copy runs nothing, unless it is replayed by its id. */
   readonly copyOf: string | null;
+  /** Why it was stored and skipped, for a test event that came to a live source. */
+  readonly skipReason: string | null;
   readonly receivedAt: string;
 }
 
@@ -109,6 +112,8 @@ export function summarise(event: StoredEvent): EventSummary {
     objectId,
     outcome,
     copyOf: event.copyOf ?? null,
+    skipReason:
+      event.isStrayTest && Object.values(event.runs).every(({ status }) => status === 'skipped') ? STRAY_TEST : null,
     receivedAt: new Date(receivedAtMs).toISOString(),
   };
 }

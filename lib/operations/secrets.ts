@@ -64,7 +64,7 @@ export async function setSecret(
   const value = pasted.trim();
   const form = value ? secret.formIfUnfit(value) : undefined;
   if (form) throw new UserError(`nothing was changed; ${secret.description} must be ${form}`);
-  return secretAdmin.set(secret.id, value).catch((error: unknown) => {
+  return secretAdmin.set(secret, value).catch((error: unknown) => {
     if (errorName(error) !== 'ResourceNotFoundException') throw error;
     throw new UserError(`the secret ${secret.id} does not exist; deploy a config that needs it first`);
   });

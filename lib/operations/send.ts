@@ -1,6 +1,8 @@
 import pMap from 'p-map';
 import type { Source } from '../config/resolved';
 import { sourcePrefixProblem } from '../config/source-prefix';
+import { takersOf } from '../intake/takers';
+import { isStrayTest } from '../intake/test-events';
 import { describeError, UserError } from '../model/errors';
 import type { IncomingEvent } from '../model/event';
 import type { Modules } from '../model/modules';
@@ -10,7 +12,6 @@ import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { schemeOf } from '../providers/schemes';
 import { generateSecret, signRequest } from '../providers/tools/sign';
-import { isStrayTest, takersOf } from '../reconcile/takers';
 import { type Inbox, sourceNamed, urlOf } from './inbox';
 
 export interface SendRequest {
@@ -74,7 +75,7 @@ export async function previewSend(inbox: Inbox, request: SendRequest, modules: M
     const isDuplicate = !missing.includes(event);
     const takers = isDuplicate ? [] : await takersOf(inbox, source, event);
     const destinations = takers.map((name) => ({ name, paused: paused.includes(name) }));
-    return { type: event.type, isDuplicate, isStrayTest: await isStrayTest(inbox, source, event), destinations };
+    return { type: event.type, isDuplicate, isStrayTest: await isStrayTest(inbox.store, source, event), destinations };
   };
   const events = await pMap(read, foresee, { concurrency: 1 });
   return { inbox: inbox.resources.name, url, events, warnings: warningsAbout(read[0], request.type) };
@@ -183,6 +184,6 @@ async function withThrowawayKey(
   const current = await store.secrets.readStage(id, 'AWSCURRENT');
   const { secret, signingKey } = generateSecret(provider);
   if (current) return secretAdmin.lend(id, secret, () => send(signingKey, false));
-  await secretAdmin.set(id, secret);
+  await secretAdmin.set(store.secrets.signingRef(source), secret);
   return send(signingKey, true);
 }

@@ -1,8 +1,8 @@
+import { takersOf } from '../intake/takers';
 import type { IncomingEvent } from '../model/event';
 import { matchesAny } from '../model/pattern';
 import { addEarly, type EarlyCount, NONE_EARLY } from './early-count';
 import type { PollJob } from './poll-job';
-import { takersOf } from './takers';
 
 /** Counts those of the missing events that happened before the source's first webhook, and who would run them. */
 export async function countEarly(

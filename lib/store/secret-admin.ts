@@ -69,14 +69,14 @@ export class SecretAdmin {
   }
 
   /** Each secret that counts now goes on counting to the end of its own overlap, wherever this is interrupted. */
-  async set(id: string, pasted: string): Promise<'set' | 'rotated' | 'unchanged'> {
+  async set({ id, overlapMs }: SecretRef, pasted: string): Promise<'set' | 'rotated' | 'unchanged'> {
     const value = pasted.trim();
     if (!value) throw new UserError('the secret is empty; paste it at the prompt, or pipe it in');
     const current = await this.secrets.readStage(id, CURRENT);
     if (current?.value === value) return 'unchanged';
 
     const generation = this.newGeneration();
-    if (current && this.secrets.overlapOf(id) > 0) await this.makeWayFor(id, value, generation);
+    if (current && overlapMs > 0) await this.makeWayFor({ id, overlapMs }, value, generation);
     const version = { SecretId: id, SecretString: value, ClientRequestToken: generation };
     await this.aws.secrets.send(new PutSecretValueCommand(version));
     return current ? 'rotated' : 'set';
@@ -125,9 +125,9 @@ export class SecretAdmin {
   }
 
   /** Links the chain to a version that is about to be put. None of its steps changes what counts. */
-  private async makeWayFor(id: string, value: string, successor: string): Promise<void> {
+  private async makeWayFor({ id, overlapMs }: SecretRef, value: string, successor: string): Promise<void> {
     const { history, holders } = await this.settledView(id);
-    const earlier = this.earlierOnceSet(value, history, this.secrets.overlapOf(id));
+    const earlier = this.earlierOnceSet(value, history, overlapMs);
     const pushedOut = withoutRepeats(earlier).find((version) => earlier.indexOf(version) >= MAX_EARLIER);
     if (pushedOut && pushedOut.value !== value) throw new TooManySecrets(pushedOut.untilMs);
 

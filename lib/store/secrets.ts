@@ -30,7 +30,6 @@ const DAY_MS = 86_400_000;
 /** Reads secrets from Secrets Manager's own stages. */
 export class Secrets {
   private readonly caches = new Map<string, SecretCache>();
-  private readonly overlaps = new Map<string, number>();
 
   constructor(
     readonly runtime: Runtime,
@@ -48,11 +47,6 @@ export class Secrets {
   destinationRef({ name, renamedFrom, target }: Destination): SecretRef {
     const arn = target.kind === 'http' ? target.secretArn : undefined;
     return this.ref('destination', renamedFrom ?? name, arn, DAY_MS);
-  }
-
-  /** For the id of a ref from this object. Where owners share a secret, it is the longest of their overlaps. */
-  overlapOf(id: string): number {
-    return this.overlaps.get(id) ?? DAY_MS;
   }
 
   signing(source: SigningSource): SecretCache {
@@ -106,9 +100,7 @@ export class Secrets {
   }
 
   private ref(kind: SecretKind, owner: string, arn: string | undefined, overlapMs: number): SecretRef {
-    const id = arn ?? secretName(this.inbox, kind, owner);
-    this.overlaps.set(id, Math.max(overlapMs, this.overlaps.get(id) ?? 0));
-    return { id, overlapMs };
+    return { id: arn ?? secretName(this.inbox, kind, owner), overlapMs };
   }
 
   private async required(ref: SecretRef, what: string, fix: string): Promise<[string, ...string[]]> {

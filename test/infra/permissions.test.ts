@@ -11,6 +11,7 @@ import { pause, resume } from '../../lib/operations/pause';
 import { planRedrive, planReplay } from '../../lib/operations/replay';
 import { secretNamed, setSecret } from '../../lib/operations/secrets';
 import { inboxStatus } from '../../lib/operations/status';
+import { objectKey } from '../../lib/store/keys';
 import { startRig } from '../support/rig';
 import { StripeApi } from '../support/stripe-api';
 import { arnOf, deployed } from './deployed-template';
@@ -111,7 +112,15 @@ async function useEverything(stripe: StripeApi) {
     await (await planErase(inbox, { source: 'stripe', object: 'in_1' })).apply();
     for await (const { name } of examine({ ...inbox, baseUrl: 'http://127.0.0.1:9' }, 0)) expect(name).toBeTruthy();
   });
+  // A late event of the erased object, and a deleted object with a large state.
+  await send({ ...first, id: 'evt_late' });
+  await send(invoice('invoice.deleted', 'in_5'));
   await process();
+  const { resources, store } = rig;
+  await store.bodies.put(`objects/${objectKey(resources.name, 'stray')}/1`, Buffer.from('x'));
+  await send({ ...invoice('invoice.created', 'in_6'), livemode: true });
+  rig.advance(8 * DAY_MS);
+  await reconcile('sweep');
 
   rig.advance(40 * DAY_MS);
   await reconcile('sweep');

@@ -357,4 +357,15 @@ export const MUTATIONS: readonly Mutation[] = [
     edits: [{ file: 'lib/process/chores.ts', replace: 'await store.strayBodies.among([location])', by: '[location]' }],
     breaks: 'P3',
   },
+  {
+    name: 'only-one-earlier-secret',
+    mistake: 'Accept only the secret before the current one',
+    repair: 'Follow the labels back through the overlap.',
+    edits: [{ file: 'lib/store/secrets.ts', replace: 'found.size <= MAX_EARLIER', by: 'found.size <= 1' }],
+    breaks: 'P2',
+    test: {
+      file: 'test/ingest/earlier-secrets.test.ts',
+      name: 'after a typo and then the right secret, each earlier one counts to the end of its own overlap',
+    },
+  },
 ];

@@ -88,3 +88,14 @@ test("the errors of a source's own modules stay out of the log", async () => {
   );
   expect(JSON.stringify(log)).not.toMatch(/ada@|Lovelace/);
 });
+
+test('a URL that is known only at deploy time does not put its password into an error', async () => {
+  const rig = await startBilling({ app: { http: 'http://127.0.0.1:9/' } });
+  rig.config.destinations.app.target.url = 'http://user:hunter2@127.0.0.1:9/';
+  await rig.setDestinationSecret('app', 'whsec_c2VjcmV0');
+  await rig.deliver(invoice('a'));
+  await rig.process();
+
+  const { error } = (await rig.show('a')).destinations.app.attempts[0];
+  expect(error).toBe('destinations.app.http must be a URL without a user or password');
+});

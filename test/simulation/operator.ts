@@ -35,7 +35,7 @@ export class Operator {
 
   setApiKey(key: string): Promise<void> {
     return this.insist('secrets set --api', 'stripe', (inbox) =>
-      inbox.secretAdmin.set(inbox.store.secrets.apiKeyRef(sourceNamed(inbox, 'stripe')).id, key),
+      inbox.secretAdmin.set(inbox.store.secrets.apiKeyRef(sourceNamed(inbox, 'stripe')), key),
     );
   }
 
@@ -52,7 +52,9 @@ export class Operator {
   }
 
   async retireSecret(source: SourceName): Promise<void> {
-    await this.command('secrets retire', source, (inbox) => inbox.secretAdmin.retire(signingSecretOf(inbox, source)));
+    await this.command('secrets retire', source, (inbox) =>
+      inbox.secretAdmin.retire(signingSecretOf(inbox, source).id),
+    );
   }
 
   async pauseFor(destination: string, forMs: number): Promise<void> {
@@ -154,6 +156,6 @@ export class Operator {
   }
 }
 
-function signingSecretOf(inbox: Inbox, source: SourceName): string {
-  return inbox.store.secrets.signingRef(sourceNamed(inbox, source)).id;
+function signingSecretOf(inbox: Inbox, source: SourceName) {
+  return inbox.store.secrets.signingRef(sourceNamed(inbox, source));
 }

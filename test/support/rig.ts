@@ -120,11 +120,10 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
     },
     async setSecret(source, secret, signingKey = secret) {
       rig.signingKeys[source] = signingKey;
-      return admin.set(store.secrets.signingRef(config.sources[source]).id, secret);
+      return admin.set(store.secrets.signingRef(config.sources[source]), secret);
     },
-    setApiKey: (source, key) => admin.set(store.secrets.apiKeyRef(config.sources[source]).id, key),
-    setDestinationSecret: (name, secret) =>
-      admin.set(store.secrets.destinationRef(config.destinations[name]).id, secret),
+    setApiKey: (source, key) => admin.set(store.secrets.apiKeyRef(config.sources[source]), key),
+    setDestinationSecret: (name, secret) => admin.set(store.secrets.destinationRef(config.destinations[name]), secret),
 
     /** `body` is bytes, text or a value to write as JSON; without one it is the provider's sample. */
     async sign(source, { body, secret = rig.signingKeys[source], nowMs = now(), ...rest } = {}) {

@@ -90,8 +90,9 @@ export function addEvents(program: Command): Command {
   return events;
 }
 
-function rowOf({ receivedAt, status, source, type, id, objectId, outcome, copyOf }: EventSummary): (string | null)[] {
-  return [shortTime(receivedAt), status, source, type, id, objectId, outcome ?? (copyOf && `copy of ${copyOf}`)];
+function rowOf({ receivedAt, status, source, type, id, objectId, outcome, ...event }: EventSummary): (string | null)[] {
+  const instead = event.skipReason ? 'test event, skipped' : event.copyOf && `copy of ${event.copyOf}`;
+  return [shortTime(receivedAt), status, source, type, id, objectId, outcome ?? instead];
 }
 
 function describeEvent({

@@ -182,7 +182,7 @@ export interface EventFields {
   readonly keep?: readonly string[];
   /** The token that you chose for a handshake with `check: 'verifyToken'`. */
   readonly verifyToken?: string;
-  /** Logs the unverified token of a handshake that brings the secret, for as long as no secret is set. */
+  /** Keeps the unverified token of a handshake that brings the secret for `secrets token`, while no secret is set. */
   readonly revealToken?: boolean;
 }
 

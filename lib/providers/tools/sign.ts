@@ -25,7 +25,7 @@ export interface SignOptions {
    * @default - a sample event with fresh ids
    */
   readonly body?: Uint8Array | string | object;
-  /** Id and type headers that are not given are made up. */
+  /** The sample's headers, with fresh ids, fill in for those that are not given. */
   readonly headers?: Readonly<Record<string, string>>;
   /** @default - the present */
   readonly now?: Date;

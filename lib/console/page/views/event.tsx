@@ -79,6 +79,7 @@ function Detail({ event }: { event: Event }): JSX.Element {
                 </Link>
               ),
               'Copy of': event.copyOf && <Link href={eventLink(source, event.copyOf)}>{visible(event.copyOf)}</Link>,
+              Skipped: event.skipReason,
               Version: event.version && (
                 <>
                   <Code text={event.version} /> {outcome && outcome !== 'current' && <Badge word={outcome} />}

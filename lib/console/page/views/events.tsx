@@ -171,6 +171,7 @@ function Row({ row }: { row: Read<'events'>[number] }): JSX.Element {
         {source}
         {row.origin === 'reconcile' && <small>by reconciliation</small>}
         {row.copyOf !== null && <small>a copy</small>}
+        {row.skipReason !== null && <small>a test, skipped</small>}
       </td>
       <td>
         {objectId !== null && (
