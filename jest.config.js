@@ -2,7 +2,9 @@
 module.exports = {
   testMatch: ['<rootDir>/test/**/*.test.ts', '<rootDir>/examples/**/*.test.ts'],
   // These are slow, or need outside data, a browser or moto; .ci/run and `npm run test:release` run them.
-  testPathIgnorePatterns: process.env.ALL_SUITES ? [] : ['<rootDir>/test/(shared|browser|deploy|docs|volume|release)/'],
+  testPathIgnorePatterns: process.env.ALL_SUITES
+    ? []
+    : ['<rootDir>/test/(shared|browser|deploy|docs|infra|volume|release)/'],
   modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/cdk.out/', '<rootDir>/.moto/'],
   // The examples import the package by name.
   moduleNameMapper: {

@@ -55,6 +55,7 @@ test('an event is sent, listed and shown, with its exact bytes and its object', 
       objectId: 'inv-42',
       outcome: 'current',
       copyOf: null,
+      skipReason: null,
       receivedAt: expect.any(String),
     },
   ]);
@@ -192,7 +193,7 @@ test('an erasure fails if it finds nothing, or would give up work unasked', asyn
 });
 
 test('a preview counts by destination, and says what will not run now', async () => {
-  await settled(invoice('held', { fault: 'a fault of its own' }), 'dead');
+  await settled(invoice('grouped', { fault: 'a fault of its own' }), 'dead');
   const [{ groups }] = await Promise.all([dev.json('status'), dev.local(['pause', 'sync'])]);
   const { id } = groups.find(({ error }) => error === 'a fault of its own');
 

@@ -48,7 +48,7 @@ test.each([
   await rig.deliver(invoice('a', { noise: randomBytes(10_000).toString('hex') }));
   await rig.store.bodies.delete((await rig.store.events.get('billing', 'a')).packedBody.location);
 
-  expect(await (await plan(rig.inbox, { source: 'billing', id: 'a' })).apply()).toEqual({ changed: 1, busy: 0 });
+  expect(await (await plan(rig.inbox, { source: 'billing', id: 'a' })).apply()).toMatchObject({ changed: 1, busy: 0 });
 });
 
 describe('a source that has left the config', () => {

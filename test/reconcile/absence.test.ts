@@ -19,7 +19,7 @@ describe('Stripe', () => {
 
   test('an object is deleted only for a key that sees its account', async () => {
     const api = new StripeApi();
-    const rig = await startWithApi(api, 'stripe', { refetch: 'always' });
+    const rig = await startWithApi(api, 'stripe', { refetch: 'always', testEvents: true });
     const otherAccount = new StripeApi(rig.now);
     const outcome = (object, options = {}, owner = api) => {
       const body = owner.emit('invoice.updated', object, { id: `evt_${object.id}`, ...options });
