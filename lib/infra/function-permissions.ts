@@ -90,7 +90,7 @@ function processor(access: Access): Needs {
   return {
     own: [
       // A transaction needs the actions of its members, and none of its own.
-      butOffers(access.items(['GetItem', 'PutItem', 'UpdateItem', ...(reorders ? ['BatchGetItem'] : [])])),
+      butOffers(access.items(['GetItem', 'PutItem', 'UpdateItem', 'BatchGetItem'])),
       access.query(reorders ? [OBJECT_INDEX] : []),
       // It deletes the body of an event that comes for an erased object.
       access.bodies(['GetObject', 'DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),

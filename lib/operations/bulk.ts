@@ -31,7 +31,6 @@ export async function editAll(
   keys: readonly string[],
   edit: Edit,
   { rate = Infinity, onProgress }: ApplyOptions = {},
-  afterEach?: (event: StoredEvent) => Promise<void>,
 ): Promise<BulkResult> {
   const { store, config, runtime } = inbox;
   const { clock } = runtime;
@@ -57,7 +56,7 @@ export async function editAll(
       const change = { progress: { ...keepingAbandonedAttempt(event, progress), ...counted }, schedule };
       if ((await store.progress.saveAndFreeKeys(event, change)) === 'lost') continue;
       if (Object.values(progress.runs).some(isOpen)) await store.queue.sendNudge(event);
-      await afterEach?.(event);
+      if (change.progress.erased) await store.events.deleteBodies(event);
       return 'changed';
     }
     return 'busy';

@@ -42,6 +42,7 @@ export async function connectDeployed(target: DeployedTarget = {}): Promise<Conn
     // Standard output is for a command's data.
     runtime: { ...runtime, log: () => undefined },
     baseUrl: manifest.baseUrl,
+    isOutdated: manifest.format < MANIFEST_FORMAT,
     invokeReconciler: (task) => invoke(manifest.reconcilerName, task, region),
     readIngestLog: (query) =>
       readDeployedLog(clientSettings(region), manifest.ingestLogGroupName, query, runtime.clock.now()),

@@ -18,6 +18,8 @@ export interface Connection {
   readIngestLog(query: LogQuery): Promise<(LogEntry & { readonly atMs: number })[]>;
   /** Resolves when no file holds what has been removed. Only a local inbox has files. */
   purgeRemoved?(): Promise<void>;
+  /** Its functions are of an earlier release, and could not read all that this one writes. */
+  readonly isOutdated?: boolean;
   /** Only a deployed inbox has one. */
   readonly alarmTopic?: AlarmTopic;
 }

@@ -90,7 +90,7 @@ export async function planErase(inbox: Inbox, target: EraseTarget): Promise<Eras
         return undefined;
       };
       // Events first, or one that was still to run would write the state again.
-      const result = await editAll(inbox, [...keys], edit, options, (event) => store.events.deleteBodies(event));
+      const result = await editAll(inbox, [...keys], edit, options);
       for await (const stored of objects()) {
         await (target.id ? store.objects.dropState(stored, latestOf(stored).eventId) : store.objects.erase(stored));
         await store.objects.deleteSpareSnapshots(stored);

@@ -104,6 +104,10 @@ export async function dismissDoubts(inbox: Inbox, source: string, id: string): P
 
 /** Forgets an object's version, so that its next event is current. With `revision`, only if it still has that one. */
 export async function planReset(inbox: Inbox, source: string, id: string, revision?: number): Promise<ResetPlan> {
+  if (inbox.isOutdated)
+    throw new UserError(
+      `${inbox.resources.name} runs an earlier release, which could not read a reset object; deploy first`,
+    );
   const { object } = await requireObject(inbox, source, id);
   if (revision !== undefined && revision !== object.revision) throw changedError(inbox, object);
   return {

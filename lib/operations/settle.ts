@@ -3,10 +3,11 @@ import type { Progress } from '../model/progress';
 import type { StoredEvent } from '../store/event-item';
 import { NewerFormatError } from '../store/format';
 import { groupOf } from '../store/keys';
+import { isErased } from '../store/object-item';
 import { parsePayload, stateOf } from '../template/payload';
 import type { Inbox } from './inbox';
 
-type Counted = Pick<Progress, 'outcome' | 'copyOf'>;
+type Counted = Pick<Progress, 'outcome' | 'copyOf' | 'erased'>;
 
 /** Returns `countUnseen` for one object's events at a time, since writes that race for an object give up in the end. */
 export function unseenCounter(inbox: Inbox): (event: StoredEvent) => Promise<Counted> {
@@ -33,8 +34,8 @@ async function countUnseen({ store }: Inbox, event: StoredEvent): Promise<Counte
   if (!ref || objectId === undefined || ref.fetchedAtMs !== undefined) return {};
 
   const state = stateOf(parsePayload((await store.events.content(event)).body, event.format), ref.statePath);
-  const { outcome } = await store.objects.apply({ source, objectId, eventId: id, receivedAtMs, ref, state });
-  return { outcome };
+  const { outcome, object } = await store.objects.apply({ source, objectId, eventId: id, receivedAtMs, ref, state });
+  return isErased(object) ? { outcome, erased: true } : { outcome };
 }
 
 /** An event whose body is gone, or whose object cannot be read, must still be possible to end. */

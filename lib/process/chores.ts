@@ -7,6 +7,7 @@ import type { DueChore } from '../store/chores';
 import { hasState } from '../store/object-item';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
+import { learnModes } from './learn-modes';
 
 const DAY_MS = 86_400_000;
 const PASS_EVERY_MS = 7 * DAY_MS;
@@ -14,7 +15,7 @@ const PASS_EVERY_MS = 7 * DAY_MS;
 const STRAY_WAIT_MS = 2 * DAY_MS;
 const BATCH_SIZE = 25;
 
-/** Removes what has outlived its event: a deleted object's state, and bodies that no item names. */
+/** The sweep's work that can wait. Most of it removes what has outlived its event: tombstones' state, and stray bodies. */
 export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Store, stopAtMs: number): Promise<void> {
   const { clock, log } = setup.runtime;
   const report = (error: unknown): void =>
@@ -52,6 +53,7 @@ export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Stor
     await bookmark.save({ beganAtMs: after === undefined ? clock.now() : beganAtMs, after: last });
   }
 
+  await learnModes(setup.config, store).catch(report);
   for await (const batch of inBatches(store.chores.due(clock.now()), BATCH_SIZE)) {
     await Promise.all(batch.map((chore) => perform(chore).catch(report)));
     if (clock.now() >= stopAtMs) return;

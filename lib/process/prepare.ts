@@ -38,7 +38,13 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
       isUndated: undefined,
       fetchedAtMs: fetched.fetchedAtMs,
     };
-    return store.objects.apply({ ...sighting, ref, state: fetched.state ?? known.state ?? sighting.state });
+    const applied = await store.objects.apply({
+      ...sighting,
+      ref,
+      state: fetched.state ?? known.state ?? sighting.state,
+    });
+    // A state that was dropped is not stored again while it is unchanged.
+    return applied.state === undefined ? { ...applied, state: fetched.state } : applied;
   }
 
   return async (event, isWanted) => {

@@ -9,7 +9,6 @@ import type { StoredEvent } from '../store/event-item';
 import type { Store } from '../store/store';
 import { inBatches, take } from '../store/streams';
 import { doChores } from './chores';
-import { learnModes } from './learn-modes';
 import { isWaiting } from './reorder';
 
 const CONCURRENCY = 25;
@@ -129,6 +128,5 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
     },
   });
   // Last, since no alarm or retry should wait for these.
-  await learnModes(config, store);
   await doChores(setup, store, stopAtMs);
 }

@@ -1,6 +1,6 @@
+import { subscribes } from '../intake/routing';
 import { takersOf } from '../intake/takers';
 import type { IncomingEvent } from '../model/event';
-import { matchesAny } from '../model/pattern';
 import { addEarly, type EarlyCount, NONE_EARLY } from './early-count';
 import type { PollJob } from './poll-job';
 
@@ -23,10 +23,8 @@ export async function countEarly(
 }
 
 /** An event that is yet to be sent again, with neither its time nor a known payload: only its type rules one out. */
-function possibleTakers({ setup, source }: PollJob, { type }: IncomingEvent): string[] {
+function possibleTakers({ setup, source }: PollJob, event: IncomingEvent): string[] {
   return Object.values(setup.config.destinations)
-    .filter(
-      ({ on, startAtMs = 0 }) => matchesAny(on, `${source.name}:${type}`) && startAtMs <= setup.runtime.clock.now(),
-    )
+    .filter((one) => subscribes({ ...one, filter: undefined }, source.name, event, setup.runtime.clock.now()))
     .map(({ name }) => name);
 }

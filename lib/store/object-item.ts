@@ -71,7 +71,7 @@ export function objectAttributes(object: StoredObject, nowMs: number): Omit<Obje
   const { tenant, id } = parseObjectId(object.objectId);
   const inDoubt = isInDoubt(object);
   return {
-    v: fitsFirstFormat(object) && !object.isStateDropped ? FIRST_FORMAT : FORMAT_VERSION,
+    v: fitsFirstFormat(object) ? FIRST_FORMAT : FORMAT_VERSION,
     src: object.source,
     oid: object.objectId,
     adr: object.address,

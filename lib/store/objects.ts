@@ -98,7 +98,6 @@ export class Objects {
       const replaces =
         !known || (next.object.revision !== known.revision && !(isErased(known) && next.outcome === 'tie'));
       if (replaces) next.object = { ...next.object, snapshot: await this.keep(key, bytes) };
-      // A doubt would have the state fetched again.
       else if (known && !hasState(known)) next.object = withoutState(next.object, known.isStateDropped);
 
       const { won, current } = await this.replace(known, next.object);
@@ -272,7 +271,9 @@ export class Objects {
 }
 
 function withoutState(object: StoredObject, isStateDropped: boolean | undefined): StoredObject {
-  return { ...object, ...withoutDoubts(object), snapshot: {}, isStateDropped };
+  // A doubt would have the state fetched again, which only a living object that was not erased should be.
+  const isAlive = isStateDropped && !latestOf(object).deleted;
+  return { ...object, ...(!isAlive && withoutDoubts(object)), snapshot: {}, isStateDropped };
 }
 
 function isSame(a: StoredObject, b: StoredObject): boolean {

@@ -3,6 +3,8 @@ import { CreateTableCommand } from '@aws-sdk/client-dynamodb';
 import { PutSecretValueCommand } from '@aws-sdk/client-secrets-manager';
 import { inboxTable } from '../../lib/local/provision';
 import { connectDeployed } from '../../lib/operations/connect-deployed';
+import { openInbox } from '../../lib/operations/inbox';
+import { planReset } from '../../lib/operations/objects';
 import { deployed } from '../infra/deployed-template';
 import { invoice, signBilling, startBilling } from '../support/billing';
 import { cli, makeProject } from '../support/cli';
@@ -55,5 +57,10 @@ async function record() {
 describeRecorded('manifest', { record }, (stacks) => {
   test.each(stacks)('the $stack stack is found, with its config and its secrets', async ({ seen, ...published }) => {
     expect(await read(published)).toMatchObject(seen);
+  });
+
+  test('no object is reset, since the released functions could not read it', async () => {
+    process.env.AWS_ENDPOINT_URL_SSM = await serve(stacks[0].parameters);
+    await expect(planReset(openInbox(await connectDeployed()), 'billing', 'inv-1')).rejects.toThrow('deploy first');
   });
 });

@@ -230,3 +230,19 @@ test('ingest can read no object, key or body, and write none', async () => {
   ];
   expect(await denied(policies.Ingest, requests)).toEqual(requests);
 });
+
+test("the processor may look up a renamed destination's once keys, with no other feature on", async () => {
+  const config = {
+    sources: { stripe: { provider: 'stripe' } },
+    destinations: { ledger: { handler: './broken.ts', once: '{body.id}', renamedFrom: 'credit' } },
+  };
+  const plain = await startRig(config, { baseDir: FIXTURES });
+  await plain.send('stripe');
+  plain.calls.length = 0;
+  await plain.process();
+  const { name, tableName } = plain.resources;
+  const stack = deployed(synth({ config, name }).template, { InboxTable: tableName });
+
+  expect(plain.calls.map((call) => call.name)).toContain('BatchGetItem');
+  expect(await denied(stack.policiesOf('Processor'), plain.calls.flatMap(requestsOf))).toEqual([]);
+});

@@ -55,6 +55,14 @@ describe('after an object is erased', () => {
     expect(rig.runs.map(({ event }) => event.object.state.version)).toEqual([6]);
   });
 
+  test('an older event that is discarded before the processor sees it is erased too', async () => {
+    const rig = await startErased();
+    await rig.deliver(ada('old', 4, { scan: randomBytes(40_000).toString('hex') }));
+    await (await planDiscard(rig.inbox, { id: 'old' })).apply();
+
+    expect(await everythingStored(rig)).not.toContain('ada@');
+  });
+
   test('a copy of one of its events is erased too', async () => {
     const rig = await startErased({ fact: '{body.invoice_id}:{body.version}' });
     await rig.deliver(ada('again', 5));
@@ -74,6 +82,23 @@ test('after only the latest event is erased, an older one runs with its own stat
   await rig.drain();
 
   expect(rig.runs[1].event.object).toMatchObject({ outcome: 'stale', revision: 0, state: { version: 4 } });
+  expect((await getObject(rig.inbox, 'billing', 'inv-1')).state).toBeNull();
+});
+
+test("erasing the latest event keeps the object's doubts, and a refetch still gives the present state", async () => {
+  let answer = 'unsupported';
+  const source = { refetch: { when: 'always', module: './refetch.ts' } };
+  const rig = await startBilling(undefined, { source, modules: { './refetch.ts': async () => answer } });
+  await rig.setApiKey('billing', 'key');
+  for (const payload of [ada('first', 1), ada('latest', 5)]) await rig.deliver(payload);
+  await rig.process();
+  await erase(rig, { id: 'latest' });
+  expect((await getObject(rig.inbox, 'billing', 'inv-1')).doubts).toEqual([{ kind: 'gap', from: '2', to: '4' }]);
+
+  answer = { state: ada('latest', 5) };
+  await rig.deliver(ada('older', 4));
+  await rig.process();
+  expect(rig.runs[2].event.object).toMatchObject({ revision: 2, state: { version: 5 } });
   expect((await getObject(rig.inbox, 'billing', 'inv-1')).state).toBeNull();
 });
 

@@ -68,6 +68,7 @@ async function storm(stage: Stage, durationMs: number): Promise<void> {
   sometime(random.between(3, 6), () => burst(stage));
   sometime(random.between(0, 3), () => any([...truth.facts.values()], (fact) => echo(stage, fact)));
   sometime(1, () => replayCopy(stage));
+  sometime(Number(random.chance(0.25)), () => eraseAmidEvents(stage));
   sometime(Number(random.chance(0.25)), () =>
     providers.announce([history.garble(random.pick(['billing', 'feed'] as const), random.pick(FILLER_BYTES))]),
   );
@@ -144,6 +145,22 @@ function resender({ world, providers, truth }: Stage): (expired: Fact) => void {
         providers.deliver([fact], world.random.pick([0, 0, 5 * SECOND]));
     }
   };
+}
+
+/** Erases an object while an older and a newer event of it are still on their way. */
+async function eraseAmidEvents({ world, history, providers, operator }: Stage): Promise<void> {
+  const { random } = world;
+  const [older, latest, newer] = [1, 2, 3].map(() =>
+    history.bill('in_3', 'invoice.updated', random.pick(FILLER_BYTES)),
+  ) as Fact[];
+  providers.announce([latest]);
+  await world.sleep(random.between(0, 20 * SECOND));
+  const erasing = operator.eraseObject(latest);
+  for (const fact of [older, newer]) {
+    await world.sleep(random.pick([0, 100, 5 * SECOND]));
+    providers.announce([fact]);
+  }
+  await erasing;
 }
 
 async function replayCopy(stage: Stage): Promise<void> {
