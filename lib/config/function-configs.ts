@@ -18,7 +18,7 @@ export type Subscriber = Pick<Destination, (typeof SUBSCRIBING)[number]>;
 
 export type IntakeConfig = ConfigOf<IntakeSource, Subscriber>;
 export type IngestConfig = ConfigOf<IngestSource, Subscriber>;
-export type ProcessorConfig = ConfigOf<FetchingSource, Destination>;
+export type ProcessorConfig = ConfigOf<FetchingSource & Pick<Source, 'testEvents'>, Destination>;
 export type ReconcilerConfig = ConfigOf<ReconcilerSource, Subscriber>;
 
 export const FUNCTION_CONFIGS = {
@@ -29,7 +29,7 @@ export const FUNCTION_CONFIGS = {
   }),
   processor: ({ retentionMs, sources, destinations }: InboxConfig): ProcessorConfig => ({
     retentionMs,
-    sources: picked(sources, FETCHING),
+    sources: picked(sources, [...FETCHING, 'testEvents']),
     destinations,
   }),
   reconciler: ({ retentionMs, sources, destinations }: InboxConfig): ReconcilerConfig => ({

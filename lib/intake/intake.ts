@@ -3,7 +3,7 @@ import { describeError } from '../model/errors';
 import { type IncomingEvent, type Origin, REFRESHED_TYPE, type ReceivedEvent } from '../model/event';
 import type { FetchedObject } from '../model/object';
 import { parseObjectId } from '../model/object-id';
-import { pendingRun, STATE_RUN, skip, UNPARSED_RUN } from '../model/run';
+import { pendingRun, STATE_RUN, UNPARSED_RUN } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import { RANK } from '../model/version';
 import { proofFieldsOf } from '../providers/definition/inspect';
@@ -13,7 +13,7 @@ import type { Store } from '../store/store';
 import { hearersOf } from './corrections';
 import { PROBE_SOURCE } from './probe-source';
 import { isUnparsed, keeps, subscribersOf } from './routing';
-import { isStrayTest, STRAY_TEST } from './test-events';
+import { skipsTests } from './test-events';
 
 export type Acceptance = 'accepted' | 'duplicate' | 'filtered';
 
@@ -50,18 +50,10 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     subscribers: readonly string[],
   ): Promise<Acceptance> {
     if (incoming.mode === 'live') await store.liveSources.noteLive(source.name);
-    const isStray = await isStrayTest(store, source, incoming);
+    const test = incoming.mode !== 'test' ? undefined : (await skipsTests(store, source)) ? 'stray' : 'early';
     const nowMs = clock.now();
-    const event: ReceivedEvent = {
-      source: source.name,
-      receivedAtMs: nowMs,
-      ...incoming,
-      ...arrival,
-      isStrayTest: isStray,
-    };
-    const runs = isStray
-      ? Object.fromEntries(subscribers.map((name) => [name, skip(pendingRun(nowMs))]))
-      : Object.fromEntries(runNamesOf(source, incoming, subscribers).map((name) => [name, pendingRun(nowMs)]));
+    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival, test };
+    const runs = Object.fromEntries(runNamesOf(source, incoming, subscribers).map((name) => [name, pendingRun(nowMs)]));
     const waitMs = runtime.lifetimes.resendAfterMs + (source.reorderWindowMs ?? 0);
 
     const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs, waitMs });
@@ -86,10 +78,7 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     // The silence alarm watches Accepted, and must not be soothed by a poll or a probe.
     const isCounted = arrival.origin === 'webhook' && source !== PROBE_SOURCE;
     const metrics = isCounted ? { Accepted: 1, ...(missing && { Incomplete: 1 }) } : undefined;
-    const routed = isStray
-      ? { destinations: [], reason: 'test-event', detail: STRAY_TEST }
-      : { destinations: subscribers };
-    log({ level: 'info', message: 'accepted', ...about, ...routed, missing, metrics });
+    log({ level: 'info', message: 'accepted', ...about, destinations: subscribers, missing, metrics });
     if (schedule.kind !== 'finished') {
       await store.queue.sendNudge({ ...event, id: arrived.id }, source.reorderWindowMs).catch((error: unknown) => {
         log({

@@ -3,7 +3,7 @@ import type { IncomingEvent } from '../model/event';
 import type { Runtime } from '../runtime/runtime';
 import type { Store } from '../store/store';
 import { keeps, subscribersOf } from './routing';
-import { isStrayTest } from './test-events';
+import { skipsTests } from './test-events';
 
 interface Router {
   readonly config: IntakeConfig;
@@ -17,6 +17,6 @@ export async function takersOf(
   source: IntakeSource,
   event: IncomingEvent,
 ): Promise<string[]> {
-  if (!keeps(source, event) || (await isStrayTest(store, source, event))) return [];
+  if (!keeps(source, event) || (event.mode === 'test' && (await skipsTests(store, source)))) return [];
   return subscribersOf(source, Object.values(config.destinations), event, runtime.clock.now());
 }

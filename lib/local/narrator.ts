@@ -43,7 +43,6 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
       case 'accepted': {
         const names = (entry.destinations as string[]).join(', ');
         const lacks = entry.missing ? ` (it has no readable ${(entry.missing as string[]).join(' or ')})` : '';
-        if (detail) return print(entry, 'skipped', detail);
         if (!names) return print(entry, 'stored', `no destination subscribes to it${lacks}`);
         if (lacks) return print(entry, 'accepted', `for ${names}${lacks}`);
         const announce = (): void => {
@@ -59,7 +58,7 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
       case 'dead':
         return print(entry, 'dead', failure);
       case 'skipped':
-        return print(entry, 'skipped', `→ ${destination}: ${detail}`);
+        return print(entry, 'skipped', destination ? `→ ${destination}: ${detail}` : detail);
       case 'duplicate':
         return print(entry, 'duplicate', `answered, and not run again${detail ? `; ${detail}` : ''}`);
       case 'refused':

@@ -88,6 +88,6 @@ export interface ReceivedEvent extends EventFacts {
   readonly receivedAtMs: number;
   /** The version id of the secret that matched; absent unless the origin is `webhook`. */
   readonly secretGeneration?: string;
-  /** A test event that came after its source had taken a live one. It runs only if an operator asks for it by id. */
-  readonly isStrayTest?: boolean;
+  /** For a test event: whether it came before its source had taken a live one, or after. */
+  readonly test?: 'early' | 'stray';
 }

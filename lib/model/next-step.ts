@@ -8,12 +8,14 @@ import { scheduleOf } from './schedule';
 /** How far a worker has come with an event that it has claimed. */
 export interface Turn {
   /** As last read or written. */
-  readonly event: Pick<EventRecord, 'runs' | 'claim' | 'letter' | 'fact' | 'copyOf'> & { readonly token: string };
+  readonly event: Pick<EventRecord, 'runs' | 'claim' | 'letter' | 'fact' | 'copyOf' | 'test'> & {
+    readonly token: string;
+  };
   /**
-   * `original`: it owns its fact. `prepared`: its object is up to date.
+   * `admitted`: it is a test event that may run. `original`: it owns its fact. `prepared`: its object is up to date.
    * `running`: the claim has since been checked against the time left.
    */
-  readonly stage: 'claimed' | 'original' | 'prepared' | 'running';
+  readonly stage: 'claimed' | 'admitted' | 'original' | 'prepared' | 'running';
   /** What has been attempted under this claim. */
   readonly tried: readonly string[];
 }
@@ -29,6 +31,8 @@ export interface Circumstances {
 export type Step =
   /** An earlier worker died, and the destination that it was running spends an attempt. */
   | { readonly kind: 'spend-abandoned'; readonly destination?: string; readonly attempt: Attempt }
+  /** Find out whether its source still runs test events. */
+  | { readonly kind: 'judge-test' }
   /** Find out whether it is a copy, before it can change an object or run. */
   | { readonly kind: 'take-fact' }
   /** Read the body and update the object. With `isWanted` false, no destination waits for that. */
@@ -45,14 +49,16 @@ export type ClaimChange = { readonly running: string } | { readonly schedule: Sc
 
 /** What a claimed event does next. Only what the stored claim names may run, so that a crash is blamed rightly. */
 export function nextStep(turn: Turn, now: Circumstances): Step {
-  const { claim, token, runs, fact, copyOf } = turn.event;
+  const { claim, token, runs, fact, copyOf, test } = turn.event;
   if (!claim) return { kind: 'stop' };
   if (claim.token !== token) return { kind: 'spend-abandoned', ...abandonedAttempt(claim, runs) };
 
   const due = dueInTurn(turn, now);
+  if (turn.stage === 'claimed' && test !== undefined) return { kind: 'judge-test' };
+  const isFresh = turn.stage === 'claimed' || turn.stage === 'admitted';
   // A known copy has a run that is open only because an operator asked for it.
-  if (turn.stage === 'claimed' && fact !== undefined && copyOf === undefined) return { kind: 'take-fact' };
-  if (turn.stage === 'claimed' || turn.stage === 'original')
+  if (isFresh && fact !== undefined && copyOf === undefined) return { kind: 'take-fact' };
+  if (isFresh || turn.stage === 'original')
     return { kind: 'prepare', isWanted: due.some((name) => name !== STATE_RUN) };
 
   const destination = runningUnder(claim, runs);

@@ -19,7 +19,7 @@ export interface Report {
 }
 
 type Dated = Pick<Report, 'version'> & Partial<Pick<Report, 'atMs'>>;
-type Ranked = Dated & Pick<Report, 'rank' | 'tieBreak' | 'eventId'> & Partial<Pick<Report, 'digest'>>;
+export type Ranked = Dated & Pick<Report, 'rank' | 'tieBreak' | 'eventId'> & Partial<Pick<Report, 'digest'>>;
 
 /** Highest last. Of two events under one provider's id, arrival decides whose id is derived, so their states decide here. */
 export function compareReports(a: Ranked, b: Ranked): number {

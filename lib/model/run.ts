@@ -23,6 +23,8 @@ export interface Run {
   readonly keyName?: string;
   /** The id of the event that owns the `once` key, or the fact, instead. */
   readonly skippedFor?: string;
+  /** For a test event on a live source: it was skipped for that, or an operator has asked for it by id. */
+  readonly asTest?: 'skipped' | 'allowed';
 }
 
 export interface Attempt {
@@ -123,6 +125,7 @@ export function revive(run: Run, nowMs: number): Run {
     status: 'pending',
     nextAtMs: nowMs,
     skippedFor: undefined,
+    asTest: run.asTest === 'allowed' ? run.asTest : undefined,
     reruns: run.status === 'succeeded' ? (run.reruns ?? 0) + 1 : run.reruns,
   };
 }

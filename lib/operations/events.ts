@@ -1,10 +1,10 @@
-import { STRAY_TEST } from '../intake/test-events';
 import { showContext } from '../model/context';
 import { UserError } from '../model/errors';
 import type { HeaderMap, Origin } from '../model/event';
 import type { Outcome } from '../model/object';
 import { type EventStatus, statusOf } from '../model/progress';
 import { type Run, type RunStatus, STATE_RUN } from '../model/run';
+import { isSkippedAsTest, STRAY_TEST } from '../model/test-events';
 import type { StoredEvent } from '../store/event-item';
 import { unpackContext } from '../store/event-item';
 import { take } from '../store/streams';
@@ -112,8 +112,7 @@ export function summarise(event: StoredEvent): EventSummary {
     objectId,
     outcome,
     copyOf: event.copyOf ?? null,
-    skipReason:
-      event.isStrayTest && Object.values(event.runs).every(({ status }) => status === 'skipped') ? STRAY_TEST : null,
+    skipReason: isSkippedAsTest(event) ? STRAY_TEST : null,
     receivedAt: new Date(receivedAtMs).toISOString(),
   };
 }

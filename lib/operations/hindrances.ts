@@ -1,3 +1,4 @@
+import { skipsTests } from '../intake/test-events';
 import { isOwnRun, isUnsettled, type Run, UNPARSED_RUN } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
 import { type EventFilter, isOneId } from './event-filter';
@@ -15,12 +16,21 @@ export function reasonToLeave(
   if (event.erased) return 'erased';
   if (name === UNPARSED_RUN && run?.status === 'dead') return 'unparsed';
   if (hasLeftConfig(inbox, name)) return 'removed';
-  // A copy or a test event has an unsettled run only because an operator asked for it by id.
+  // A copy has an unsettled run only because an operator asked for it by id.
   const isAskedFor = isOneId(filter.id) || (run !== undefined && isUnsettled(run));
   if (event.copyOf !== undefined && !isAskedFor) return 'copy';
-  if (event.isStrayTest && !isAskedFor) return 'test';
   const isRevivable = filter.id !== undefined || filter.status === 'discarded';
   return run?.status === 'discarded' && !isRevivable ? 'discarded' : undefined;
+}
+
+/** Whether the processor would skip this run, as that of a test event on a live source. */
+export async function isUnwantedTest(
+  { store, config }: Inbox,
+  event: StoredEvent,
+  run: Run | undefined,
+): Promise<boolean> {
+  if (event.test === undefined || run?.asTest === 'allowed') return false;
+  return skipsTests(store, config.sources[event.source] ?? { name: event.source });
 }
 
 export function hasLeftConfig({ config }: Inbox, name: string): boolean {

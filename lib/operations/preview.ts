@@ -27,7 +27,7 @@ const WHY = {
   discarded: () => 'discarded; only a replay by id, or of the status discarded, revives those',
   once: () => 'another event has their once key, so they are skipped again',
   copy: () => 'copies of other events; only a replay by id runs one',
-  test: () => 'test events that came to a live source; only a replay by id runs one',
+  test: () => 'test events, which a live source skips; only a replay by id runs one',
   erased: () => 'erased, so nothing is left to run',
   unparsed: () => 'their bodies cannot be parsed; read each with --raw, and discard it',
 };

@@ -1,13 +1,13 @@
 import type { Destination } from '../config/resolved';
 import { subscribes } from '../intake/routing';
 import { UserError } from '../model/errors';
-import { isOwnRun, pendingRun, type Run, revive } from '../model/run';
+import { isOwnRun, isUnsettled, pendingRun, type Run, revive } from '../model/run';
 import type { Round } from '../store/control';
 import type { StoredEvent } from '../store/event-item';
 import { parsePayload } from '../template/payload';
-import { type EventFilter, matchingRuns } from './event-filter';
+import { type EventFilter, isOneId, matchingRuns } from './event-filter';
 import { assertKnownNames, findEvents } from './find-events';
-import { hasLeftConfig, isKeyTaken, reasonToLeave } from './hindrances';
+import { hasLeftConfig, isKeyTaken, isUnwantedTest, reasonToLeave } from './hindrances';
 import { destinationNamed, type Inbox } from './inbox';
 import { type Choice, type Plan, planRuns } from './plan';
 import { explainHindrance, type Hindrance } from './preview';
@@ -64,16 +64,22 @@ export async function planReplay(
     const runs: Record<string, Run> = {};
     const hindrances: Record<string, Hindrance> = {};
     for (const [name, run] of wanted) {
-      const reason = reasonToLeave(inbox, filter, event, name, run);
+      const isTest = !isOneId(filter.id) && (await isUnwantedTest(inbox, event, run));
+      // An unsettled one goes to the processor, whose skipping ends it.
+      const reason =
+        reasonToLeave(inbox, filter, event, name, run) ?? (isTest && !(run && isUnsettled(run)) ? 'test' : undefined);
       if (reason) {
         hindrances[name] = reason;
         continue;
       }
       if (destination && !repeatWrites) assertNoRepeatedWrites(inbox, destination, event);
-      if (paused.includes(name)) hindrances[name] = 'paused';
+      if (isTest) hindrances[name] = 'test';
+      else if (paused.includes(name)) hindrances[name] = 'paused';
       else if (await isKeyTaken(inbox, event, name)) hindrances[name] = 'once';
       const isWaitingAlready = hindrances[name] === 'paused' && run?.status === 'pending' && !round;
-      if (!isWaitingAlready) runs[name] = marked(run ? revive(run, nowMs) : pendingRun(nowMs));
+      if (isWaitingAlready) continue;
+      const revived = marked(run ? revive(run, nowMs) : pendingRun(nowMs));
+      runs[name] = event.test !== undefined && isOneId(filter.id) ? { ...revived, asTest: 'allowed' } : revived;
     }
     return { runs, hindrances };
   }

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Source } from '../config/resolved';
 import { sourcePrefixProblem } from '../config/source-prefix';
 import { takersOf } from '../intake/takers';
-import { isStrayTest } from '../intake/test-events';
+import { skipsTests } from '../intake/test-events';
 import { describeError, UserError } from '../model/errors';
 import type { IncomingEvent } from '../model/event';
 import type { Modules } from '../model/modules';
@@ -75,7 +75,12 @@ export async function previewSend(inbox: Inbox, request: SendRequest, modules: M
     const isDuplicate = !missing.includes(event);
     const takers = isDuplicate ? [] : await takersOf(inbox, source, event);
     const destinations = takers.map((name) => ({ name, paused: paused.includes(name) }));
-    return { type: event.type, isDuplicate, isStrayTest: await isStrayTest(inbox.store, source, event), destinations };
+    return {
+      type: event.type,
+      isDuplicate,
+      isStrayTest: event.mode === 'test' && (await skipsTests(inbox.store, source)),
+      destinations,
+    };
   };
   const events = await pMap(read, foresee, { concurrency: 1 });
   return { inbox: inbox.resources.name, url, events, warnings: warningsAbout(read[0], request.type) };

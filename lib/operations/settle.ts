@@ -3,7 +3,6 @@ import type { Progress } from '../model/progress';
 import type { StoredEvent } from '../store/event-item';
 import { NewerFormatError } from '../store/format';
 import { groupOf } from '../store/keys';
-import { isErased } from '../store/object-item';
 import { parsePayload, stateOf } from '../template/payload';
 import type { Inbox } from './inbox';
 
@@ -27,15 +26,15 @@ export function unseenCounter(inbox: Inbox): (event: StoredEvent) => Promise<Cou
  */
 async function countUnseen({ store }: Inbox, event: StoredEvent): Promise<Counted> {
   const { source, id, object: ref, objectId, fact, receivedAtMs } = event;
-  if (event.outcome !== undefined || event.copyOf !== undefined || event.erased || event.isStrayTest) return {};
+  if (event.outcome !== undefined || event.copyOf !== undefined || event.erased || event.test === 'stray') return {};
   const copyOf = fact === undefined ? undefined : await store.facts.take(event, fact);
   if (copyOf !== undefined) return { copyOf };
   // A correction that no destination hears of must not change the state.
   if (!ref || objectId === undefined || ref.fetchedAtMs !== undefined) return {};
 
   const state = stateOf(parsePayload((await store.events.content(event)).body, event.format), ref.statePath);
-  const { outcome, object } = await store.objects.apply({ source, objectId, eventId: id, receivedAtMs, ref, state });
-  return isErased(object) ? { outcome, erased: true } : { outcome };
+  const { outcome, isErased } = await store.objects.apply({ source, objectId, eventId: id, receivedAtMs, ref, state });
+  return isErased ? { outcome, erased: true } : { outcome };
 }
 
 /** An event whose body is gone, or whose object cannot be read, must still be possible to end. */

@@ -1,26 +1,14 @@
 import { erasedProgress } from '../model/progress';
 import { skip } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
-import { isErased } from '../store/object-item';
 import type { Worker, WorkerTurn } from './worker';
 
-/** Whether the event has only now reached its object, and found it erased. Work that had begun is never given up. */
-export function isOfErasedObject({ event, prepared }: WorkerTurn): boolean {
-  return event.outcome === undefined && prepared?.object !== undefined && isErased(prepared.object.object);
-}
-
 /** Whether a copy holds what an operator has erased. */
-export async function repeatsErased(
-  worker: Worker,
-  { source, objectId }: StoredEvent,
-  ownerId: string,
-): Promise<boolean> {
-  const { store, runtime } = worker.setup;
-  const owner = await store.events.get(source, ownerId);
+export async function repeatsErased({ setup }: Worker, copy: StoredEvent, ownerId: string): Promise<boolean> {
+  const owner = await setup.store.events.get(copy.source, ownerId);
   // The sweep marks an event as erased on its way to deleting it.
-  if (owner && (owner.expiresAtMs ?? Infinity) > runtime.clock.now()) return owner.erased === true;
-  const object = objectId === undefined ? undefined : await store.objects.get(source, objectId);
-  return object !== undefined && isErased(object);
+  if (owner && (owner.expiresAtMs ?? Infinity) > setup.runtime.clock.now()) return owner.erased === true;
+  return setup.store.objects.wasErased(copy);
 }
 
 /** Ends the turn with nothing run, and nothing kept but ids. */

@@ -9,6 +9,8 @@ import { parsePayload, stateOf } from '../template/payload';
 export interface Prepared {
   readonly content: EventContent;
   readonly object?: ObjectView & { readonly outcome: Outcome };
+  /** It has only now reached its object, and is no newer than an erasure of that. */
+  readonly isErased?: boolean;
 }
 
 /** Each destination gets a copy of its own, so that one which changes it misleads no other. */

@@ -68,6 +68,8 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
       return { content, object: { ...known, outcome: 'stale' } };
 
     const applied = await store.objects.apply(sighting);
+    // Work that had begun before the erasure is never given up.
+    if (applied.isErased && event.outcome === undefined) return { content, object: applied, isErased: true };
     // A fetch would bring back what was erased.
     if (isErased(applied.object)) return { content, object: applied };
 

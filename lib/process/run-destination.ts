@@ -5,8 +5,10 @@ import { type LoggedError, loggable, logged } from '../model/logged-error';
 import { withRun } from '../model/progress';
 import type { Attempt, Run } from '../model/run';
 import { STATE_RUN, skip, succeed, UNPARSED_RUN } from '../model/run';
+import { withoutEchoes } from '../providers/read/echoes';
 import { groupOf, onceKey } from '../store/keys';
 import type { Change } from '../store/progress';
+import { parsePayload } from '../template/payload';
 import { type AttemptResult, attempt, businessKeyOf, idempotencyKeyOf, type LateFault } from './attempt';
 import type { Prepared } from './event-view';
 import { toInboxEvent } from './event-view';
@@ -21,7 +23,11 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
   const atMs = runtime.clock.now();
   let turn = begun;
   const timed = (): Attempt => ({ atMs, durationMs: runtime.clock.now() - atMs });
-  const result = (change: (run: Run) => Run): Change => worker.changeTo(turn, withRun(turn.event.runs, name, change));
+  const result = (change: (run: Run) => Run): Change =>
+    worker.changeTo(
+      turn,
+      withRun(turn.event.runs, name, (run) => discreet(worker, turn, change(run))),
+    );
   const failure = (error: unknown): Change => result((run) => worker.failedWith(name, run, timed(), error));
 
   let answer: AttemptResult = { writes: [] };
@@ -85,6 +91,21 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
   };
   const saved = await store.progress.commit(turn.event, { change, writes, orElse });
   return worker.adopt(turn, saved, refusal);
+}
+
+/** The run, with the event's credentials masked in what its latest attempt was told. */
+function discreet({ setup }: Worker, { event, prepared }: WorkerTurn, run: Run): Run {
+  const provider = setup.config.sources[event.source]?.provider;
+  const { history = [] } = run;
+  const latest = history.at(-1);
+  if (!provider || !prepared || !latest || (latest.error ?? latest.reply) === undefined) return run;
+  const { body, context } = prepared.content;
+  const roots = { body: parsePayload(body, event.format), parent: context?.parent };
+  const mask = (text: string | undefined): string | undefined => text && withoutEchoes(text, provider, roots);
+  return {
+    ...run,
+    history: [...history.slice(0, -1), { ...latest, error: mask(latest.error), reply: mask(latest.reply) }],
+  };
 }
 
 /** The turn with a `once` key in hand, the event that owns the key instead, or undefined if the claim was lost. */

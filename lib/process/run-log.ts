@@ -1,6 +1,7 @@
 import type { ProcessorConfig } from '../config/function-configs';
 import type { LoggedError } from '../model/logged-error';
 import { lastError, STATE_RUN } from '../model/run';
+import { STRAY_TEST } from '../model/test-events';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { StoredEvent } from '../store/event-item';
 import type { Saved } from '../store/progress';
@@ -45,7 +46,8 @@ export function logRuns(
       durationMs: run.history?.at(-1)?.durationMs,
     };
     if (run.status === 'skipped') {
-      log({ level: 'info', message: 'skipped', ...entry, detail: `its once key belongs to ${run.skippedFor}` });
+      const detail = run.asTest === 'skipped' ? STRAY_TEST : `its once key belongs to ${run.skippedFor}`;
+      log({ level: 'info', message: 'skipped', ...entry, detail });
     } else if (run.status !== 'succeeded') {
       const message = run.status === 'dead' ? 'dead' : 'attempt-failed';
       const nextAt = run.nextAtMs === undefined ? undefined : new Date(run.nextAtMs).toISOString();

@@ -7,7 +7,8 @@ import { isOpen, isUnsettled, skip } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { StoredEvent } from '../store/event-item';
 import { NewerFormatError } from '../store/format';
-import { eraseOnArrival, isOfErasedObject, repeatsErased } from './erase-on-arrival';
+import { eraseOnArrival, repeatsErased } from './erase-on-arrival';
+import { carryOutVerdict, judgeTest } from './judge-test';
 import { runDestination } from './run-destination';
 import type { Worker, WorkerTurn } from './worker';
 
@@ -31,6 +32,11 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
         detail: attempt.error ?? '',
       });
     }
+    case 'judge-test':
+      return judgeTest(worker, turn.event).then(
+        (verdict) => carryOutVerdict(worker, turn, verdict),
+        (error: unknown) => failAllDue(worker, turn, error),
+      );
     case 'take-fact':
       return findOwner(worker, turn.event).then(
         (owner) => {
@@ -44,7 +50,7 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
       return worker.setup.prepare(turn.event, step.isWanted).then(
         (prepared) => {
           const ready: WorkerTurn = { ...preparing, stage: 'prepared', prepared };
-          return isOfErasedObject(ready) ? eraseOnArrival(worker, ready) : ready;
+          return prepared.isErased ? eraseOnArrival(worker, ready) : ready;
         },
         (error: unknown) =>
           error instanceof NewerFormatError ? awaitUpgrade(worker, turn, error) : failAllDue(worker, preparing, error),

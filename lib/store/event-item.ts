@@ -38,7 +38,7 @@ interface EventItem {
   shr?: true;
   fct?: string;
   cpy?: string;
-  tst?: true;
+  tst?: 'early' | 'stray';
   hdr?: Uint8Array;
   ctx?: Uint8Array;
   bod?: Uint8Array;
@@ -120,7 +120,7 @@ export function receivedAttributes(event: ReceivedEvent): EventAttributes {
     obj: event.object && encodeObjectRef(event.object),
     mrk: encodeMarks(event.marks),
     fct: event.fact,
-    tst: event.isStrayTest || undefined,
+    tst: event.test,
     tp: shardOf('time', pk),
     op: timeline?.partition,
     os: timeline && timelinePosition(timeline.prefix, event.receivedAtMs),
@@ -197,7 +197,7 @@ export function decodeEvent(stored: Item): Whole<StoredEvent> {
     isShared: item.shr,
     fact: item.fct,
     copyOf: item.cpy,
-    isStrayTest: item.tst,
+    test: item.tst,
     packedHeaders: item.hdr,
     packedContext: item.ctx,
     packedBody: { bytes: item.bod, location: item.loc },

@@ -1,5 +1,7 @@
 import { type Future, futureOf, isInDoubt, latestOf, type ObjectState, type Report } from '../model/object';
 import { parseObjectId } from '../model/object-id';
+import { compareRanks, compareVersions, type Ranked } from '../model/report';
+import { isAhead } from '../model/version';
 import type { Packed } from './bodies';
 import type { Item } from './expressions';
 import type { Whole } from './format';
@@ -36,6 +38,7 @@ interface ObjectItem {
   bod?: Uint8Array;
   loc?: string;
   drp?: true;
+  ers?: StoredReport;
   wp?: string;
   wt?: number;
   tp?: string;
@@ -55,11 +58,19 @@ export interface StoredObject extends ObjectState {
   readonly snapshot: Packed;
   /** Its state went with the event that gave it, which was erased or has expired. The object itself is not erased. */
   readonly isStateDropped?: boolean;
+  /** The latest account of it when it was last erased. */
+  readonly erased?: Report;
   readonly doubtSinceMs?: number;
 }
 
 export function hasState({ snapshot }: Pick<StoredObject, 'snapshot'>): boolean {
   return (snapshot.bytes ?? snapshot.location) !== undefined;
+}
+
+/** Whether this account of an object is no newer than what was erased. A time far ahead tells nothing. */
+export function isErasedWith({ erased }: StoredObject, report: Ranked & Pick<Report, 'atMs'>): boolean {
+  if (!erased || isAhead(report.version, report.atMs)) return false;
+  return (compareVersions(report, erased) || compareRanks(report, erased)) <= 0;
 }
 
 export function isErased(object: StoredObject): boolean {
@@ -94,6 +105,7 @@ export function objectAttributes(object: StoredObject, nowMs: number): Omit<Obje
     bod: object.snapshot.bytes,
     loc: object.snapshot.location,
     drp: object.isStateDropped || undefined,
+    ers: object.erased && encodeReport(object.erased),
     wp: inDoubt ? shardOf('doubt', object.key) : undefined,
     wt: inDoubt ? (object.doubtSinceMs ?? nowMs) : undefined,
     ...(tenant && { tp: tenantPartition(shardOf('tenant', object.key), object.source, tenant), at: 0 }),
@@ -126,6 +138,8 @@ export function decodeObject(stored: Item): Whole<StoredObject> {
     gaps: (item.gaps ?? []).map(([from, to]) => [BigInt(from), BigInt(to)]),
     snapshot: { bytes: item.bod, location: item.loc },
     isStateDropped: item.drp,
+    // Format 1 tells of an erasure only by the lack of a state.
+    erased: item.ers ? decodeReport(item.ers) : (item.bod ?? item.loc ?? item.drp) ? undefined : top,
     doubtSinceMs: item.wt,
   };
 }

@@ -5,8 +5,9 @@ import { applyEvent, applyFetched, futureOf, latestOf, withoutDoubts, withoutVer
 import type { Runtime } from '../runtime/runtime';
 import { type Bodies, type Packed, pack } from './bodies';
 import type { Chores } from './chores';
+import type { StoredEvent } from './event-item';
 import { hash, objectKey, ownIdPartition, shardsOf, tenantPartition } from './keys';
-import { decodeObject, hasState, isErased, objectAttributes, type StoredObject } from './object-item';
+import { decodeObject, hasState, isErased, isErasedWith, objectAttributes, type StoredObject } from './object-item';
 import { FORMAT_VERSION, type IndexSchema, OBJECT_INDEX, SNAPSHOT_PREFIX, TIME_INDEX, WORK_INDEX } from './schema';
 import type { Table } from './table';
 
@@ -28,7 +29,11 @@ export interface ObjectView {
 
 type Merged = { object: StoredObject; outcome: Outcome };
 
-export type AppliedView = ObjectView & { readonly outcome: Outcome };
+export interface AppliedView extends ObjectView {
+  readonly outcome: Outcome;
+  /** The sighting is no newer than an erasure of the object. */
+  readonly isErased: boolean;
+}
 
 /** A snapshot is written once, so it may be larger than an event's body before S3 costs less. */
 const MAX_INLINE_SNAPSHOT_BYTES = 8 * 1024;
@@ -51,12 +56,13 @@ export class Objects {
   /** Safe to repeat, and to race: each write is conditional on what it was worked out from. */
   async apply(sighting: Sighting): Promise<AppliedView> {
     const applied = await this.fold(sighting);
-    const { object } = applied;
+    const { object, outcome } = applied;
     if (latestOf(object).deleted && hasState(object)) await this.chores.add({ kind: 'tombstone', subject: object.key });
-    return applied;
+    const report = { ...sighting.ref, eventId: sighting.eventId, atMs: sighting.receivedAtMs };
+    return { ...applied, isErased: isErased(object) || (outcome !== 'current' && isErasedWith(object, report)) };
   }
 
-  private async fold(sighting: Sighting): Promise<AppliedView> {
+  private async fold(sighting: Sighting): Promise<ObjectView & Merged> {
     const { source, objectId, ref } = sighting;
     const key = objectKey(source, objectId);
     const json = JSON.stringify(sighting.state ?? null);
@@ -77,7 +83,9 @@ export class Objects {
       const { object, outcome } = take(known, report);
       const identity = { key, source, objectId, address: ref.address ?? known?.address };
       const kept = { snapshot, doubtSinceMs: known?.doubtSinceMs, token: this.runtime.token() };
-      return { object: { ...object, ...identity, ...kept, isStateDropped: undefined }, outcome };
+      // After a reset, the versions that follow are no measure against it.
+      const erased = known?.isReset ? undefined : known?.erased;
+      return { object: { ...object, ...identity, ...kept, erased, isStateDropped: undefined }, outcome };
     };
     // Handlers may change what they are given, so the state is not the payload's own.
     const ownState = (): unknown => JSON.parse(json);
@@ -113,6 +121,12 @@ export class Objects {
 
   get(source: string, objectId: string): Promise<StoredObject | undefined> {
     return this.getByKey(objectKey(source, objectId));
+  }
+
+  /** Whether an event is no newer than an erasure of its object. It changes nothing. */
+  async wasErased({ source, objectId, object: ref, id, receivedAtMs }: StoredEvent): Promise<boolean> {
+    const object = objectId === undefined ? undefined : await this.get(source, objectId);
+    return Boolean(object && ref && isErasedWith(object, { ...ref, eventId: id, atMs: receivedAtMs }));
   }
 
   async read(source: string, objectId: string): Promise<ObjectView | undefined> {
@@ -164,7 +178,7 @@ export class Objects {
 
   /** Removes the state and keeps the version. An event that is no newer is erased in its turn. */
   async erase(object: StoredObject): Promise<void> {
-    await this.removeState(object, (known) => withoutState(known, false));
+    await this.removeState(object, (known) => ({ ...withoutState(known, false), erased: latestOf(known) }));
   }
 
   /** Removes the state if it is still that event's. Other events are not affected. */
@@ -208,7 +222,7 @@ export class Objects {
   /** The usual case in one call: the next version of an object that is small and not in doubt. */
   private async advance(first: StoredObject): Promise<{ applied: boolean; before?: StoredObject }> {
     const { order, value } = first.top.version;
-    const { rev, low, adr, fst, fgt, ...set } = objectAttributes(first, 0);
+    const { rev, low, adr, fst, fgt, ers, ...set } = objectAttributes(first, 0);
     const follows = [
       order === 'sequence' ? '#hi = :previous' : '#hi < :version',
       '#top.#ord = :order',
@@ -220,7 +234,7 @@ export class Objects {
         set: adr === undefined ? set : { ...set, adr },
         setOnce: { low },
         add: { rev },
-        condition: `attribute_not_exists(#pk) OR (${follows} AND #v <= :format AND attribute_not_exists(#wp) AND attribute_not_exists(#loc))`,
+        condition: `attribute_not_exists(#pk) OR (${follows} AND #v <= :format AND attribute_not_exists(#wp) AND attribute_exists(#bod))`,
         values: { version: value, previous: value - 1n, order, at: first.top.atMs, format: FORMAT_VERSION },
       },
       'ALL_OLD',

@@ -15,6 +15,7 @@ export interface StoredRun {
   onceKey?: string;
   keyName?: string;
   skippedFor?: string;
+  asTest?: 'skipped' | 'allowed';
 }
 
 interface StoredAttempt {
@@ -52,15 +53,20 @@ export function decodeClaim({ token, atMs, running, paused }: StoredClaim): Whol
 }
 
 function encodeRun(run: Run, attemptsKept: number): Whole<StoredRun> {
-  const { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor } = run;
   const history = run.history?.slice(-attemptsKept).map(encodeAttempt);
-  return { status, attempts, failures, nextAtMs, history, reruns, reachedBy, committed, onceKey, keyName, skippedFor };
+  return { ...sharedFields(run), history };
 }
 
 function decodeRun(stored: StoredRun): Whole<Run> {
-  const { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor } = stored;
   const history = stored.history?.map(decodeAttempt);
-  return { status, attempts, failures, nextAtMs, history, reruns, reachedBy, committed, onceKey, keyName, skippedFor };
+  return { ...sharedFields(stored), history };
+}
+
+/** These are stored under the model's own names. */
+function sharedFields(run: Run | StoredRun): Whole<Omit<Run & StoredRun, 'history'>> {
+  const { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest } =
+    run;
+  return { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest };
 }
 
 function encodeAttempt({ atMs, durationMs, error, reply }: Attempt): Whole<StoredAttempt> {

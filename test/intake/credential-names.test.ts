@@ -11,6 +11,7 @@ import { billing, invoice, signBilling, startBilling } from '../support/billing'
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
 const CREDENTIALS = words(`
+  x-masterkey x-pass-phrase x-request-uri referer signingkey webhookkey licensekey pw
   x-auth-token api-key apikey x-api-key-2 cf-access-client-secret cf-access-jwt-assertion x-goog-iap-jwt-assertion
   x-goog-channel-token x-ms-token-aad-id-token x-ms-client-principal x-amzn-oidc-data x-session-id jsessionid session
   x-client-cert ssl-client-certificate x-arr-clientcert x-functions-key ocp-apim-subscription-key x-webhook-secret

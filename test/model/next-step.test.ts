@@ -19,8 +19,9 @@ function given({
   letter,
   fact,
   copyOf,
+  test,
 }) {
-  const turn = { event: { runs, claim: claim ?? undefined, token: 'mine', letter, fact, copyOf }, stage, tried };
+  const turn = { event: { runs, claim: claim ?? undefined, token: 'mine', letter, fact, copyOf, test }, stage, tried };
   return [turn, { nowMs: NOW, paused, retentionMs: 500, fits: (name) => !slow.includes(name) }];
 }
 
@@ -40,6 +41,8 @@ test.each([
   ['a dead worker named none', { stage: 'claimed', claim: abandoned }, spend('a')],
   ['a dead worker had seen a pause', { stage: 'claimed', claim: { ...abandoned, paused: ['a'] } }, spend('b')],
   ['a dead worker had nothing due', { stage: 'claimed', claim: abandoned, runs: { a: retry(-1) } }, spend(undefined)],
+  ['it is a test', { stage: 'claimed', fact: 'f', test: 'early' }, { kind: 'judge-test' }],
+  ['it is a test that may run', { stage: 'admitted', fact: 'f', test: 'early' }, { kind: 'take-fact' }],
   ['it has a fact', { stage: 'claimed', fact: 'f' }, { kind: 'take-fact' }],
   ['it owns its fact', { stage: 'original', fact: 'f' }, { kind: 'prepare', isWanted: true }],
   ['a copy is replayed', { stage: 'claimed', fact: 'f', copyOf: 'e' }, { kind: 'prepare', isWanted: true }],

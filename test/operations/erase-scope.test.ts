@@ -63,6 +63,22 @@ describe('after an object is erased', () => {
     expect(await everythingStored(rig)).not.toContain('ada@');
   });
 
+  test('a newer event does not let in those from before the erasure', async () => {
+    const rig = await startErased();
+    for (const payload of [
+      ada('v6', 6, { mail: '' }),
+      ada('v8', 8, { mail: '' }),
+      ada('v3', 3),
+      ada('v7', 7, { mail: '' }),
+    ]) {
+      await rig.deliver(payload);
+      await rig.process();
+    }
+
+    expect(rig.ranIds('sync')).toEqual(['v6', 'v8', 'v7']);
+    expect(await everythingStored(rig)).not.toContain('ada@');
+  });
+
   test('a copy of one of its events is erased too', async () => {
     const rig = await startErased({ fact: '{body.invoice_id}:{body.version}' });
     await rig.deliver(ada('again', 5));

@@ -33,14 +33,19 @@ test.each([
   expect(refusalOf(name, value, true)).toBeUndefined();
 });
 
-test.each(['pk_live_Private', 'we_Private', '"whsec_Private"', 'Private'])(
-  '%s lacks the form, which is named',
-  (value) => {
-    expect(refusalOf('stripe', value)).toBe(
-      "nothing was changed; the secret of stripe must be the endpoint's signing secret, whsec_…; copy all of it from the provider's webhook settings",
-    );
-  },
-);
+test.each([
+  'pk_live_Private',
+  'we_Private',
+  '"whsec_Private"',
+  'Private',
+  'whsec_Private\nmore',
+  'whsec_…',
+  'whsec_****',
+])('%s lacks the form, which is named', (value) => {
+  expect(refusalOf('stripe', value)).toBe(
+    "nothing was changed; the secret of stripe must be the endpoint's signing secret, whsec_…; copy all of it from the provider's webhook settings",
+  );
+});
 
 test.each([
   ['stripe', 'whsec_Private'],

@@ -1,6 +1,7 @@
+import { text } from 'node:stream/consumers';
 import { listen } from '../../lib/local/http-server';
 import { cloudWatchLog } from '../../lib/runtime/log';
-import { invoice, MINUTE, startBilling } from '../support/billing';
+import { boom, invoice, MINUTE, startBilling } from '../support/billing';
 
 const PERSON = 'Ada Lovelace <ada@example.com>';
 
@@ -98,4 +99,29 @@ test('a URL that is known only at deploy time does not put its password into an 
 
   const { error } = (await rig.show('a')).destinations.app.attempts[0];
   expect(error).toBe('destinations.app.http must be a URL without a user or password');
+});
+
+test("a body's credentials are masked where a reply or an error quotes them, even in part", async () => {
+  const [token, link] = ['tok-0123456789', `https://hooks.example.com/${'a1'.repeat(100)}`];
+  const endpoint = await listen(async (request, response) => {
+    const body = await text(request);
+    response.writeHead(Number(request.url.slice(1))).end(body.replaceAll('/', '\\/'));
+  });
+  const quotes = ({ payload }) => boom(`bad ${new URLSearchParams({ link: payload.links[0].url })}`)();
+  const rig = await startBilling(
+    { strict: { http: `${endpoint.url}/422` }, echo: { http: `${endpoint.url}/200` }, own: { run: quotes } },
+    { source: { credentialFields: ['body.token', 'body.links.url'] } },
+  );
+  for (const name of ['strict', 'echo']) await rig.setDestinationSecret(name, 'whsec_c2VjcmV0');
+  await rig.deliver({ token, event_id: 'a', links: [{ url: link }] });
+  await rig.process();
+  await endpoint.close();
+
+  const { strict, echo, own } = (await rig.show('a')).destinations;
+  const quoted = '{"token":"[masked]","event_id":"a","links":[{"url":"[masked]';
+  expect([strict.attempts[0].error, echo.attempts[0].reply, own.attempts[0].error]).toEqual([
+    expect.stringContaining(`HTTP 422 ${quoted}`),
+    `HTTP 200 ${quoted}`,
+    'bad link=[masked]',
+  ]);
 });

@@ -1,13 +1,13 @@
 // Names are compared in lower case, with a hyphen between their words.
 
 const ANYWHERE = [
-  'token|secret|passw|pwd|passphrase|passcode|credential|bearer|cookie|authori[sz]ation|authenticat',
+  'token|secret|passw|pwd|pass-?phrase|passcode|credential|bearer|cookie|authori[sz]ation|authenticat',
   'signature|hmac|jwt|oidc|saml|assertion|csrf|xsrf',
-  '(?:api|access|app|auth|private)-?key|auth-?code|sess(?:ion)?-?id|client-?cert|client-principal|protection-bypass',
+  '(?:api|access|app|auth|private|master|signing|webhook|license|shared|admin)-?key|auth-?code|sess(?:ion)?-?id|client-?cert|client-principal|protection-bypass',
   // A proxy's copy of the URL has the whole query.
-  '(?:original|rewrite)-(?:ur[il]|path)',
+  '(?:original|rewrite|request)-(?:ur[il]|path)|^referr?er$',
 ];
-const WORD = 'auth|oauth|sig|otp|dpop';
+const WORD = 'auth|oauth|pw|sig|otp|dpop';
 const LAST_WORD = 'key|pass|session|cert|certificate';
 const CREDENTIAL = new RegExp(`${ANYWHERE.join('|')}|(?:^|-)(?:(?:${WORD})(?:-|$)|(?:${LAST_WORD})$)|^code$`);
 

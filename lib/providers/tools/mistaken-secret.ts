@@ -15,7 +15,9 @@ export function signingSecretMistake(provider: ProviderSettings, value: string):
   const wanted = `must be ${preset.about.secret.replaceAll('`', '')}`;
   if (apiKey.some((start) => value.startsWith(start)))
     return `${wanted}; this looks like an API key, which is for refetch and polls and is set with --api`;
-  return value.startsWith(prefix) ? undefined : `${wanted}; copy all of it from the provider's webhook settings`;
+  // One with a known prefix is a single word of ASCII, unlike what a dashboard shows of it.
+  const isWhole = !prefix || (value.startsWith(prefix) && /^[!-~]+$/.test(value) && !/[*.]{3}/.test(value));
+  return isWhole ? undefined : `${wanted}; copy all of it from the provider's webhook settings`;
 }
 
 /** As `signingSecretMistake`, for the key to the provider's API. */

@@ -102,7 +102,9 @@ export const stripe: Preset = {
   ],
   retryWindow: '3d',
   apiSettings: stripeSettings,
-  credentialFields: ['body.data.object.client_secret', 'body.data.previous_attributes.client_secret'],
+  credentialFields: ['object', 'previous_attributes'].flatMap((part) =>
+    ['client_secret', 'confirmation_secret.client_secret'].map((field) => `body.data.${part}.${field}`),
+  ),
   prefixes: { secret: 'whsec_', apiKey: ['sk_', 'rk_'] },
   sample: [
     sample('invoice.paid', ['invoice.paid', 'invoice.payment_succeeded'], {
