@@ -38,7 +38,12 @@ async function ingests(lab: Lab, full: Site): Promise<void> {
   const usages: Usage[] = [];
   for (const { site, bundle } of cases) {
     const metered = site.deployed(bundle, lab.meter.endpoints);
-    usages.push(await withFunctions([metered], ([ingest]) => lab.meter.measure(() => ingest.request(gatewayEvent()))));
+    const usage = await withFunctions([metered], async ([ingest]) => {
+      // A process's first live event also notes that its source is live.
+      await ingest.request(gatewayEvent());
+      return lab.meter.measure(() => ingest.request(gatewayEvent()));
+    });
+    usages.push(usage);
   }
   const timed = cases.map(({ site, bundle }) => site.deployed(bundle));
   await withFunctions(timed, async (started) => {

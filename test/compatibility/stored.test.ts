@@ -84,6 +84,28 @@ describe.each(Array.from({ length: RELEASED_FORMAT }, (_, index) => index + 1))(
     expect(await listDoubts(rig.inbox, 'billing', 10)).toEqual([]);
   });
 
+  test('keeps an erased object erased, until and after a newer event', async () => {
+    const { rig } = await open();
+
+    for (const [event_id, version] of Object.entries({ tied: 1, newer: 2, older: 0 })) {
+      await rig.deliver({ ...payloads.erased, type: 'invoice.sent', event_id, version });
+      await rig.process();
+    }
+
+    expect(rig.ranIds()).toEqual(['newer']);
+    for (const id of ['tied', 'older']) expect(await rig.show(id)).toMatchObject({ erased: true, payload: null });
+  });
+
+  test('has no body or state that the search of the bucket takes for a stray', async () => {
+    const { rig, snapshot } = await open();
+    const { locations } = await rig.store.bodies.list();
+
+    expect(locations).toHaveLength(Object.keys(snapshot.bodies).length);
+    expect(await rig.store.strayBodies.among([...locations, `${locations[0]}-spare`])).toEqual([
+      `${locations[0]}-spare`,
+    ]);
+  });
+
   test('is finished, under the idempotency keys that it began with', async () => {
     const { rig, snapshot } = await open();
 
