@@ -115,7 +115,7 @@ export function describeUnfinished(unfinished: readonly Unfinished[]): string {
 
 /** The target's events, and those of its objects that can be found without them. */
 async function scopeOf(inbox: Inbox, { source, id, object: typed, tenant }: EraseTarget) {
-  const { objects } = inbox.store;
+  const { objects, objectIndex } = inbox.store;
   if (!id === !(typed || tenant)) throw new UserError('give exactly one of --id, --object and --tenant');
   const object = typed ? await resolveObjectId(inbox, source, typed, tenant || undefined) : undefined;
 
@@ -124,7 +124,7 @@ async function scopeOf(inbox: Inbox, { source, id, object: typed, tenant }: Eras
     const isTenants = !tenant || parseObjectId(object).tenant === tenant;
     if (isTenants && (await objects.get(source, object))) objectIds.add(object);
   } else if (tenant) {
-    for await (const { objectId } of objects.ofTenant(source, tenant)) objectIds.add(objectId);
+    for await (const { objectId } of objectIndex.ofTenant(source, tenant)) objectIds.add(objectId);
   }
 
   const search = { isSourceKnown: objectIds.size > 0, isExhaustive: true };

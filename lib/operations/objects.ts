@@ -82,7 +82,7 @@ export async function objectTimeline(
 export async function listDoubts(inbox: Inbox, source: string | undefined, limit: number): Promise<ObjectInDoubt[]> {
   if (source !== undefined) sourceNamed(inbox, source);
   const found: ObjectInDoubt[] = [];
-  for await (const object of inbox.store.objects.inDoubt()) {
+  for await (const object of inbox.store.objectIndex.inDoubt()) {
     if (source !== undefined && object.source !== source) continue;
     found.push({
       source: object.source,

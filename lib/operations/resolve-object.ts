@@ -9,7 +9,7 @@ const MAX_NAMED = 10;
 
 /** An `objectId`, from itself or from a shorter name that only one object has. What names none comes back as it is. */
 export async function resolveObjectId(inbox: Inbox, source: string, typed: string, tenant?: string): Promise<string> {
-  const { objects } = inbox.store;
+  const { objects, objectIndex } = inbox.store;
   const fits = (objectId: string): boolean =>
     namesObject(typed, objectId) && (tenant === undefined || parseObjectId(objectId).tenant === tenant);
   const { kind, id } = parseObjectId(typed);
@@ -19,7 +19,7 @@ export async function resolveObjectId(inbox: Inbox, source: string, typed: strin
   // An object outlives its events, and an event may have yet to reach its object.
   const found = new Set<string>();
   for (const ownId of ownIdsIn(typed)) {
-    for await (const { objectId } of objects.underTenants(source, ownId)) {
+    for await (const { objectId } of objectIndex.underTenants(source, ownId)) {
       if (fits(objectId) && found.add(objectId).size > MAX_NAMED) break;
     }
   }

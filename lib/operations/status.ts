@@ -51,7 +51,7 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
   const [unfinished, dead, doubts, recent, { paused }, heartbeatMs, removed, alarms] = await Promise.all([
     workEntries(inbox, ['unfinished'], MAX_COUNTED),
     workEntries(inbox, ['dead'], MAX_COUNTED),
-    take(store.objects.doubtEntries(), MAX_COUNTED),
+    take(store.objectIndex.doubtEntries(), MAX_COUNTED),
     take(store.eventIndex.byTime({}, RECENT_EVENTS / 2), RECENT_EVENTS),
     store.control.pauses(),
     store.control.lastHeartbeatMs(),

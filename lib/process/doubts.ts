@@ -87,7 +87,7 @@ export function createDoubtSettler(setup: LambdaSetup<ReconcilerConfig>, store: 
 
       // A doubt's age tells when it is next due, so one that cannot be settled costs no write and few calls.
       async function* due(): AsyncGenerator<{ key: string; sinceMs: number }> {
-        for await (const entry of store.objects.doubtEntries()) {
+        for await (const entry of store.objectIndex.doubtEntries()) {
           const { sinceMs } = entry;
           if (sinceMs >= reachedMs && turnsAt(atMs - sinceMs) > turnsAt(previousAtMs - sinceMs)) yield entry;
         }
@@ -108,7 +108,7 @@ export function createDoubtSettler(setup: LambdaSetup<ReconcilerConfig>, store: 
     async settleSource(source, stopAtMs) {
       const failures = new Map<string, number>();
       let failure: string | undefined;
-      for await (const object of store.objects.inDoubt()) {
+      for await (const object of store.objectIndex.inDoubt()) {
         if (isTimeUp(stopAtMs)) return 'the time ran out before every object in doubt was refetched';
         if (object.source === source) failure = (await trySettle(object, failures)) ?? failure;
       }

@@ -107,7 +107,7 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
   await walk(eventIndex.due('expiring', startedAtMs));
 
   const dead = await take(eventIndex.all('dead'), MAX_COUNTED);
-  const doubts = await take(store.objects.doubtEntries(), MAX_COUNTED);
+  const doubts = await take(store.objectIndex.doubtEntries(), MAX_COUNTED);
   for (const name of paused) if (sinceMs[name] === undefined) await store.control.datePause(name);
   await store.sourceNames.noteConfigured(Object.keys(config.sources));
   await store.control.recordHeartbeat();

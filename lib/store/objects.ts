@@ -6,9 +6,9 @@ import type { Runtime } from '../runtime/runtime';
 import { type Bodies, type Packed, pack } from './bodies';
 import type { Chores } from './chores';
 import type { StoredEvent } from './event-item';
-import { hash, objectKey, ownIdPartition, shardsOf, tenantPartition } from './keys';
+import { hash, objectKey } from './keys';
 import { decodeObject, hasState, isErased, isErasedWith, objectAttributes, type StoredObject } from './object-item';
-import { FORMAT_VERSION, type IndexSchema, OBJECT_INDEX, SNAPSHOT_PREFIX, TIME_INDEX, WORK_INDEX } from './schema';
+import { FORMAT_VERSION, SNAPSHOT_PREFIX } from './schema';
 import type { Table } from './table';
 
 /** What one event, or one fetch, says of an object. */
@@ -134,31 +134,6 @@ export class Objects {
     return object && this.view(object);
   }
 
-  /** Oldest doubt first. */
-  async *inDoubt(): AsyncGenerator<StoredObject> {
-    for await (const { key } of this.doubtEntries()) {
-      const object = await this.getByKey(key);
-      if (object?.doubtSinceMs !== undefined) yield object;
-    }
-  }
-
-  /** Oldest first, from the index alone. */
-  async *doubtEntries(): AsyncGenerator<{ readonly key: string; readonly sinceMs: number }> {
-    for (const shard of shardsOf('doubt')) {
-      const query = { index: WORK_INDEX.name, keys: '#wp = :shard', values: { shard }, pageSize: 1_000 };
-      for await (const item of this.table.query(query)) yield { key: String(item.pk), sinceMs: Number(item.wt) };
-    }
-  }
-
-  async *ofTenant(source: string, tenant: string): AsyncGenerator<StoredObject> {
-    for (const shard of shardsOf('tenant')) yield* this.indexed(TIME_INDEX, tenantPartition(shard, source, tenant));
-  }
-
-  /** The objects with this id of the provider's, under any tenant. */
-  underTenants(source: string, id: string): AsyncGenerator<StoredObject> {
-    return this.indexed(OBJECT_INDEX, ownIdPartition(source, id));
-  }
-
   /** Closes the doubts that the caller has read. False when the object has changed since. */
   async dismissDoubts(object: StoredObject): Promise<boolean> {
     return (await this.replace(object, { ...object, ...withoutDoubts(object), token: this.runtime.token() })).won;
@@ -199,17 +174,6 @@ export class Objects {
   async getByKey(key: string): Promise<StoredObject | undefined> {
     const item = await this.table.get(key);
     return item && decodeObject(item);
-  }
-
-  private async *indexed({ name, partitionKey }: IndexSchema, partition: string): AsyncGenerator<StoredObject> {
-    for await (const item of this.table.query({
-      index: name,
-      keys: `#${partitionKey} = :partition`,
-      values: { partition },
-    })) {
-      const object = await this.getByKey(String(item.pk));
-      if (object) yield object;
-    }
   }
 
   private async removeState(object: StoredObject, change: (known: StoredObject) => StoredObject): Promise<void> {

@@ -9,6 +9,7 @@ import { EventIndex } from './event-index';
 import { Events } from './events';
 import { Facts } from './facts';
 import { LiveSources } from './live-sources';
+import { ObjectIndex } from './object-index';
 import { Objects } from './objects';
 import { ProgressStore } from './progress';
 import { Queue } from './queue';
@@ -26,6 +27,7 @@ export interface Store {
   readonly progress: ProgressStore;
   readonly eventIndex: EventIndex;
   readonly objects: Objects;
+  readonly objectIndex: ObjectIndex;
   readonly bodies: Bodies;
   readonly strayBodies: StrayBodies;
   readonly chores: Chores;
@@ -50,6 +52,7 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
   const bodies = new Bodies(runtime.aws, resources.bucketName);
   const destinationNames = new DestinationNames(table, Object.values(config.destinations));
   const chores = new Chores(table, runtime);
+  const objects = new Objects(table, bodies, runtime, chores);
   return {
     table,
     chores,
@@ -60,7 +63,8 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
     facts: new Facts(table),
     progress: new ProgressStore(table, runtime, destinationNames),
     eventIndex: new EventIndex(table),
-    objects: new Objects(table, bodies, runtime, chores),
+    objects,
+    objectIndex: new ObjectIndex(table, objects),
     strayBodies: new StrayBodies(table, runtime),
     liveSources: new LiveSources(table, runtime),
     queue: new Queue(runtime, resources),

@@ -130,11 +130,11 @@ test('a gap is closed by an event that nobody subscribes to, or dismissed', asyn
   await rig.deliver('billing', billingEvent(2, { type: 'invoice.viewed' }));
   expect((await rig.object('billing', 'inv')).doubts).toEqual([{ kind: 'gap', from: '4', to: '4' }]);
 
-  const { value: listed } = await rig.store.objects.inDoubt().next();
+  const { value: listed } = await rig.store.objectIndex.inDoubt().next();
   expect(await rig.store.objects.dismissDoubts(listed)).toBe(true);
   await rig.deliver('billing', billingEvent(6), billingEvent(4));
   expect(await rig.object('billing', 'inv')).toMatchObject({ version: '6', doubts: [] });
-  expect((await rig.store.objects.inDoubt().next()).done).toBe(true);
+  expect((await rig.store.objectIndex.inDoubt().next()).done).toBe(true);
 });
 
 test('a jump from 1 to a billion costs what a jump to 3 does', async () => {

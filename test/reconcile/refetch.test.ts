@@ -213,7 +213,7 @@ describe('Stripe', () => {
     await rig.polls(12_000);
     await rig.process();
     expect(fetches()).toHaveLength(6);
-    expect((await rig.store.objects.inDoubt().next()).done).toBe(true);
+    expect((await rig.store.objectIndex.inDoubt().next()).done).toBe(true);
   });
 
   test('Connect and thin events are fetched as their account', async () => {

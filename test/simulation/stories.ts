@@ -189,7 +189,7 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
   'crash-after-lost-history': story({ ...SHORT_RETENTION, polls: true }, async (stage) => {
     stage.history.changeCustomer('cus_1');
     await stage.skip(20 * MINUTE);
-    strikeOnce(stage.world, { 'reconciler PutItem': 'crash after the call' });
+    strikeOnce(stage.world, { 'reconciler PutItem': 'crash after the call' }, 'c-live-');
     await stage.deployment.reconcile({ task: 'polls' });
   }),
 
@@ -262,10 +262,11 @@ function story(settings: Settings, tell: (stage: Stage) => Promise<void>): () =>
     });
 }
 
-/** Each fault strikes the first call that its key names, by function and operation. */
-function strikeOnce(world: World, faults: Record<string, CallFault>): void {
+/** Each fault strikes the first call that its key names, by function and operation, and with `prefix` by its item. */
+function strikeOnce(world: World, faults: Record<string, CallFault>, prefix = ''): void {
   const left = new Map(Object.entries(faults));
-  world.script = ({ caller, operation }) => {
+  world.script = ({ caller, operation, key = '' }) => {
+    if (!key.startsWith(prefix)) return undefined;
     const name = `${caller.split('-')[0]} ${operation}`;
     const fault = left.get(name);
     left.delete(name);

@@ -22,7 +22,11 @@ export class World extends Scheduler {
   readonly counts: Record<string, number> = {};
   rates: Rates = {};
   /** Takes the place of chance in deciding what befalls a call. */
-  script?: (call: { readonly operation: string; readonly caller: string }) => CallFault | undefined;
+  script?: (call: {
+    readonly operation: string;
+    readonly caller: string;
+    readonly key?: string;
+  }) => CallFault | undefined;
 
   constructor(seed: number) {
     super();

@@ -87,7 +87,11 @@ function faultFor(world: World, call: Call): CallFault | undefined {
     return !(fault.startsWith('late') && call.caller.name.startsWith('operator'));
   };
   if (!world.script) return CALL_FAULTS.find((fault) => canStrike(fault) && world.strikes(fault));
-  const fault = world.script({ operation: call.operation, caller: call.caller.name });
+  const fault = world.script({
+    operation: call.operation,
+    caller: call.caller.name,
+    key: (call.input.Item ?? call.input.Key)?.pk?.S,
+  });
   return fault && canStrike(fault) ? fault : undefined;
 }
 
