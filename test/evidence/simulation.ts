@@ -59,7 +59,7 @@ export async function simulationSections(): Promise<Record<string, string>> {
     P3:
       `Each of ${n('acknowledgements')} replies of 200 came after its events were stored, and every event ended once ` +
       `the faults stopped. A destination died ${n('deaths')} times. Each event that was still dead at rest was counted ` +
-      'for the alarm, had a letter in the DLQ and no expiry, and came back with a redrive.',
+      'for the alarm, had a letter in the DLQ and no expiry, and came back with a redrive if its body could be parsed.',
     P4:
       `With ${n('duplicates')} duplicates and ${n('messages received again')} messages received again, handlers were called ` +
       `${n('handler calls')} times and committed ${n('commits')} times, never twice for one event within its ` +
