@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { printable } from '../model/printable';
 import type { ApplyOptions, BulkResult } from '../operations/bulk';
-import type { Unfinished } from '../operations/erase';
+import { describeUnfinished, type Unfinished } from '../operations/erase';
 import type { Preview } from '../operations/preview';
 import { confirm } from './ask';
 import { counted, note, progress, report } from './output';
@@ -14,7 +14,6 @@ interface Appliable extends Preview {
 interface Erasure {
   readonly objects?: number;
   readonly unfinished?: readonly Unfinished[];
-  readonly lines?: readonly string[];
 }
 
 /** Shows what a plan would change and, unless this is a dry run, asks and applies it. */
@@ -22,7 +21,7 @@ export async function carryOut(
   command: Command,
   [verb, past]: [string, string],
   plan: Appliable,
-  { lines = [], ...erasure }: Erasure = {},
+  erasure: Erasure = {},
 ): Promise<void> {
   const { dryRun = false, rate } = command.opts();
   const { count: matched, destinations, notRunning } = plan;
@@ -32,7 +31,7 @@ export async function carryOut(
   const details = [
     ...Object.entries(destinations).map(([name, count]) => `${name}: ${counted(count, 'run')}`),
     ...notRunning.map(({ destination, count, why }) => `${destination}: ${count} will not run now (${why})`),
-    ...lines,
+    ...(erasure.unfinished?.length ? [`Given up: ${describeUnfinished(erasure.unfinished)}`] : []),
   ].map((line) => `  ${printable(line)}`);
   if (dryRun) {
     const headline = `Would ${verb.toLowerCase()} ${subject(matched)}.`;

@@ -14,6 +14,7 @@ import type { ReconcilerResult, ReconcilerTask } from '../reconcile/task';
 import type { Reader } from '../runtime/hints';
 import type { Log, LogEntry } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
+import { Turns } from '../runtime/turns';
 import { createStore, type Store } from '../store/store';
 import { Dispatcher } from './dispatcher';
 import { BUNDLES } from './engines/data-privacy';
@@ -62,7 +63,7 @@ export class LocalInbox {
   offsetMs = 0;
 
   private isReady = false;
-  private lastSweep: Promise<unknown> = Promise.resolve();
+  private readonly sweeps = new Turns();
   private readonly stopping = new AbortController();
   private readonly refusals: (LogEntry & { atMs: number })[] = [];
   private engines!: Engines;
@@ -166,9 +167,7 @@ export class LocalInbox {
 
   /** Sweeps take turns, so that none returns while another has half expired an event. */
   sweep(): Promise<unknown> {
-    const sweep = this.lastSweep.then(() => this.reconcile({ task: 'sweep' }));
-    this.lastSweep = sweep.catch(() => undefined);
-    return sweep;
+    return this.sweeps.take(() => this.reconcile({ task: 'sweep' }));
   }
 
   deleteExpired(): Promise<void> {

@@ -5,7 +5,6 @@ import { erasedProgress } from '../model/progress';
 import { discard, isUnsettled, STATE_RUN } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
 import type { StoredObject } from '../store/object-item';
-import { take } from '../store/streams';
 import { type ApplyOptions, type BulkResult, type Edit, editAll } from './bulk';
 import { clearVoidLetters } from './dead-letters';
 import { matchesId } from './event-filter';
@@ -67,7 +66,8 @@ export async function planErase(inbox: Inbox, target: EraseTarget): Promise<Eras
       if (stored && (!target.id || matchesId(target.id, latestOf(stored).eventId))) yield stored;
     }
   }
-  const objectCount = (await take(objects())).length;
+  let objectCount = 0;
+  for await (const _ of objects()) objectCount++;
   if (keys.size + objectCount === 0) throw nothingMatches(inbox, target);
   if (unfinished.length > 0 && !target.discard) {
     throw new UserError(

@@ -2,12 +2,12 @@ import { sourcePrefixProblem } from '../config/source-prefix';
 import { PROBE_SOURCE } from '../intake/probe-source';
 import { UserError } from '../model/errors';
 import { formatObjectId, ownIdsIn, parseObjectId } from '../model/object-id';
-import { isOwnRun } from '../model/run';
 import type { IndexEntry, WorkPartition } from '../store/event-index';
 import type { StoredEvent } from '../store/event-item';
 import { eventKey } from '../store/keys';
 import { inBatches, take } from '../store/streams';
 import { type EventFilter, isOneId, matchesFilter, matchesIdentity } from './event-filter';
+import { hasLeftConfig } from './hindrances';
 import { destinationNamed, type Inbox, sourceNamed } from './inbox';
 
 export interface Search {
@@ -96,18 +96,14 @@ async function hasEvents({ store }: Inbox, source: string): Promise<boolean> {
 
 /** After it has left the config, a source counts while it has events, and a destination while it has runs to finish. */
 export async function assertKnownNames(inbox: Inbox, { source, destination }: EventFilter): Promise<void> {
-  const { sources, destinations } = inbox.config;
+  const { sources } = inbox.config;
   const lostSource =
     source === undefined || source === PROBE_SOURCE.name || Object.hasOwn(sources, source) ? undefined : source;
-  const lostDestination =
-    destination === undefined || isOwnRun(destination) || Object.hasOwn(destinations, destination)
-      ? undefined
-      : destination;
   if (lostSource !== undefined && !(await hasEvents(inbox, lostSource))) sourceNamed(inbox, lostSource);
-  if (lostDestination === undefined) return;
+  if (destination === undefined || !hasLeftConfig(inbox, destination)) return;
   const entries = await workEntries(inbox, ['unfinished', 'dead'], MAX_CHECKED_FOR_NAMES);
   const { events } = await inbox.store.events.getReadable(entries.map(({ key }) => key));
-  if (!events.some(({ runs }) => Object.hasOwn(runs, lostDestination))) destinationNamed(inbox, lostDestination);
+  if (!events.some(({ runs }) => Object.hasOwn(runs, destination))) destinationNamed(inbox, destination);
 }
 
 function assertPlainType({ config }: Inbox, { source, type = '' }: EventFilter): void {

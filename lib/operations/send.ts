@@ -12,6 +12,7 @@ import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { schemeOf } from '../providers/schemes';
 import { generateSecret, signRequest } from '../providers/tools/sign';
+import { CURRENT } from '../store/secret-labels';
 import { type Inbox, sourceNamed, urlOf } from './inbox';
 
 export interface SendRequest {
@@ -169,7 +170,7 @@ async function storedKey(
   source: Source,
   provider: Provider,
 ): Promise<string | undefined> {
-  const current = await store.secrets.readStage(store.secrets.signingRef(source).id, 'AWSCURRENT');
+  const current = await store.secrets.readStage(store.secrets.signingRef(source).id, CURRENT);
   if (current && !schemeOf(provider).secret.isPublic) return current.value;
   if (endpoints) return undefined;
   throw new UserError(
@@ -185,10 +186,10 @@ async function withThrowawayKey(
   provider: Provider,
   send: (signingKey: string, madeSecret: boolean) => Promise<Sent>,
 ): Promise<Sent> {
-  const { id } = store.secrets.signingRef(source);
-  const current = await store.secrets.readStage(id, 'AWSCURRENT');
+  const ref = store.secrets.signingRef(source);
+  const current = await store.secrets.readStage(ref.id, CURRENT);
   const { secret, signingKey } = generateSecret(provider);
-  if (current) return secretAdmin.lend(id, secret, () => send(signingKey, false));
-  await secretAdmin.set(store.secrets.signingRef(source), secret);
+  if (current) return secretAdmin.lend(ref.id, secret, () => send(signingKey, false));
+  await secretAdmin.set(ref, secret);
   return send(signingKey, true);
 }

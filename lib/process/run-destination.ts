@@ -5,6 +5,7 @@ import { type LoggedError, loggable, logged } from '../model/logged-error';
 import { withRun } from '../model/progress';
 import type { Attempt, Run } from '../model/run';
 import { STATE_RUN, skip, succeed, UNPARSED_RUN } from '../model/run';
+import { secretFieldsOf } from '../providers/definition/inspect';
 import { withoutEchoes } from '../providers/read/echoes';
 import { groupOf, onceKey } from '../store/keys';
 import type { Change } from '../store/progress';
@@ -99,6 +100,8 @@ function discreet({ setup }: Worker, { event, prepared }: WorkerTurn, run: Run):
   const { history = [] } = run;
   const latest = history.at(-1);
   if (!provider || !prepared || !latest || (latest.error ?? latest.reply) === undefined) return run;
+  // Most providers have none, and then the body need not be parsed again.
+  if (secretFieldsOf(provider).length === 0) return run;
   const { body, context } = prepared.content;
   const roots = { body: parsePayload(body, event.format), parent: context?.parent };
   const mask = (text: string | undefined): string | undefined => text && withoutEchoes(text, provider, roots);

@@ -1,8 +1,7 @@
 import type { BodyFormat, HeaderMap } from '../model/event';
-import { listOf } from '../model/list';
 import { keysOfPath, splitField } from '../template/fields';
 import { type IsSecret, isWithin, type Masked, maskBody, maskValue } from '../template/mask';
-import { proofFieldsOf, rulesOf } from './definition/inspect';
+import { rulesOf, secretFieldsOf } from './definition/inspect';
 import type { ProviderSettings } from './definition/settings';
 import { PRESETS } from './presets';
 import { looksLikeCredential } from './read/credential-names';
@@ -63,7 +62,7 @@ export class Masking {
   }
 
   private fieldsUnder(root: 'body' | 'parent'): Keys[] {
-    const fields = new Set(this.known.flatMap((one) => [...proofFieldsOf(one), ...listOf(one.credentialFields)]));
+    const fields = new Set(this.known.flatMap(secretFieldsOf));
     return [...fields].map(splitField).flatMap(([first, path]) => (first === root ? [keysOfPath(path)] : []));
   }
 

@@ -6,6 +6,7 @@ import {
 import { errorName, UserError } from '../model/errors';
 import { sha256Hex } from '../model/sha256';
 import type { Aws } from '../runtime/aws';
+import { Turns } from '../runtime/turns';
 import { CURRENT, isLink, linkFrom, loanIn, loanOf, MAX_EARLIER, PREVIOUS } from './secret-labels';
 import { type EarlierVersion, type SecretRef, type Secrets, type StoredVersion, withoutRepeats } from './secrets';
 
@@ -37,7 +38,7 @@ const MAX_OPEN_LINKS = 3;
 
 /** What operators do to secrets. No Lambda imports this. */
 export class SecretAdmin {
-  private lastLoan: Promise<unknown> = Promise.resolve();
+  private readonly loans = new Turns();
 
   constructor(
     private readonly aws: Aws,
@@ -97,9 +98,7 @@ export class SecretAdmin {
   /** Lets a throwaway value verify during `work`, for a minute at most. The secret must be set, and stays as it is. */
   lend<Result>(id: string, value: string, work: () => Promise<Result>): Promise<Result> {
     // One at a time, since each takes two of a secret's few labels.
-    const result = this.lastLoan.then(() => this.lendNow(id, value, work));
-    this.lastLoan = result.catch(() => undefined);
-    return result;
+    return this.loans.take(() => this.lendNow(id, value, work));
   }
 
   private async lendNow<Result>(id: string, value: string, work: () => Promise<Result>): Promise<Result> {

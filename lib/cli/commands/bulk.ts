@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { planDiscard } from '../../operations/discard';
-import { describeUnfinished, type EraseTarget, planErase } from '../../operations/erase';
+import { type EraseTarget, planErase } from '../../operations/erase';
 import { planRedrive, planReplay, type ReplayOptions } from '../../operations/replay';
 import { withConsent } from '../ask';
 import { carryOut } from '../carry-out';
@@ -82,8 +82,6 @@ export function addBulkCommands(program: Command, events: Command): void {
       const inbox = await connect(command);
       await warnOfNamesakes(inbox, target);
       const plan = await planErase(inbox, target);
-      const { objectCount: objects, unfinished } = plan;
-      const lines = unfinished.length > 0 ? [`Given up: ${describeUnfinished(unfinished)}`] : [];
-      await carryOut(command, ['Erase', 'Erased'], plan, { objects, unfinished, lines });
+      await carryOut(command, ['Erase', 'Erased'], plan, { objects: plan.objectCount, unfinished: plan.unfinished });
     });
 }

@@ -40,23 +40,15 @@ export function addSend(program: Command): void {
       const inbox = await connectAt(command, options.url);
       const request = { source, type, body, headers: options.header, privateKey };
       const modules = providerModules(sourceNamed(inbox, source));
-      const isLocal = inbox.endpoints !== undefined;
 
-      if (options.dryRun) {
+      const previews = options.dryRun || !(options.yes || staysLocal(inbox));
+      if (previews) {
         const { warnings, ...preview } = await previewSend(inbox, request, modules);
         warnOf(warnings);
-        return report(
-          command,
-          { source, dryRun: true, ...preview },
-          () => `Would send ${describe(source, preview, isLocal)}.`,
-        );
-      }
-      const asks = !options.yes && !staysLocal(inbox);
-      if (asks) {
-        const { warnings, ...preview } = await previewSend(inbox, request, modules);
-        warnOf(warnings);
+        const what = describe(source, preview, inbox.endpoints !== undefined);
+        if (options.dryRun) return report(command, { source, dryRun: true, ...preview }, () => `Would send ${what}.`);
         const instead = `To keep it on this machine, pass --local${options.url === undefined ? '' : ' without --url'}.`;
-        const question = `This sends ${describe(source, preview, isLocal)}. ${instead} Send it?`;
+        const question = `This sends ${what}. ${instead} Send it?`;
         await confirm(
           command,
           question,
@@ -67,7 +59,7 @@ export function addSend(program: Command): void {
       // Signed only now, since a signature's time runs out while a question waits.
       const { status, events, madeSecret, warnings } = await sendEvent(inbox, request, modules);
       if (madeSecret) note(`${source} had no secret, so it was given a throwaway one.`);
-      if (!asks) warnOf(warnings);
+      if (!previews) warnOf(warnings);
       report(command, { source, status, events }, () =>
         events.map((event) => printable(`${status} ${source} ${event.type} ${event.id}`)).join('\n'),
       );

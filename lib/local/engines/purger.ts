@@ -1,3 +1,4 @@
+import { Turns } from '../../runtime/turns';
 import { type Compactable, compactFully } from './compaction';
 import type { Traffic } from './traffic';
 
@@ -7,7 +8,7 @@ const PAUSE_FACTOR = 5;
 
 /** Keeps removed content out of a database's files, where LevelDB would leave it for an unknown time. */
 export class Purger {
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly purges = new Turns();
   private pauseMs = MIN_PAUSE_MS;
   private timer?: NodeJS.Timeout;
   private hasRemoved = false;
@@ -28,19 +29,17 @@ export class Purger {
 
   /** When it resolves, no file holds what was overwritten or deleted before the call. */
   purge(): Promise<void> {
-    const purge = this.last.then(async () => {
+    return this.purges.take(async () => {
       this.cancel();
       this.hasRemoved = false;
       const startMs = performance.now();
       await compactFully(this.db, this.traffic);
       this.pauseMs = Math.max(MIN_PAUSE_MS, PAUSE_FACTOR * (performance.now() - startMs));
     });
-    this.last = purge.catch(() => undefined);
-    return purge;
   }
 
   async close(): Promise<void> {
-    await this.last;
+    await this.purges.ended();
     this.cancel();
     if (this.hasRemoved) await this.purge();
   }

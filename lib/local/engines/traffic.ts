@@ -1,7 +1,9 @@
+import { Turns } from '../../runtime/turns';
+
 /** The calls that are under way on one database. Reads run at once, and writes take turns. */
 export class Traffic {
   private readonly reads = new Set<Promise<unknown>>();
-  private lastTurn: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   reading<T>(read: Promise<T>): Promise<T> {
     const forget = (): void => void this.reads.delete(read);
@@ -11,13 +13,11 @@ export class Traffic {
   }
 
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.lastTurn.then(work);
-    this.lastTurn = turn.catch(() => undefined);
-    return turn;
+    return this.turns.take(work);
   }
 
   /** Waits for the calls that have begun, and for no later one. */
   async ended(): Promise<void> {
-    await Promise.allSettled([...this.reads, this.lastTurn]);
+    await Promise.allSettled([...this.reads, this.turns.ended()]);
   }
 }

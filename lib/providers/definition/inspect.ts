@@ -31,6 +31,11 @@ export function proofFieldsOf({ signature }: Pick<ProviderSettings, 'signature'>
   return listOf(signature?.field).filter((field) => field.startsWith('body.'));
 }
 
+/** The fields of a stored event that are masked: the proof, and those that the definition calls credentials. */
+export function secretFieldsOf(provider: ProviderSettings): string[] {
+  return [...proofFieldsOf(provider), ...listOf(provider.credentialFields)];
+}
+
 /** A final `*` in the pattern stands for any ending. */
 export function isHeaderNamed(pattern: string, name: string): boolean {
   const wanted = pattern.toLowerCase();

@@ -1,7 +1,6 @@
-import { listOf } from '../../model/list';
 import { keysOfPath, splitField } from '../../template/fields';
 import { MASK } from '../../template/mask';
-import { proofFieldsOf } from '../definition/inspect';
+import { secretFieldsOf } from '../definition/inspect';
 import type { ProviderSettings } from '../definition/settings';
 
 /** A shorter value, or a shorter start of one, could be any part of a message. */
@@ -13,7 +12,7 @@ export function withoutEchoes(
   provider: ProviderSettings,
   roots: { body: unknown; parent: unknown },
 ): string {
-  const values = [...proofFieldsOf(provider), ...listOf(provider.credentialFields)].flatMap((field) => {
+  const values = secretFieldsOf(provider).flatMap((field) => {
     const [root, path] = splitField(field);
     return textsAt(root === 'parent' ? roots.parent : roots.body, keysOfPath(path));
   });
