@@ -12,6 +12,7 @@ const LAYERS = [
   ['lib/reconcile/', 'lib/ingest/'],
   ['lib/process/'],
   ['lib/intake/', 'lib/destinations/'],
+  ['lib/lanes/'],
   ['lib/store/'],
   ['lib/config/'],
   ['lib/providers/index', 'lib/providers/tools/'],

@@ -4,24 +4,33 @@ import { Argument, program } from 'commander';
 import { burst } from './burst';
 import { compare } from './compare';
 import { cost } from './cost';
+import { isolation } from './isolation';
 import { scale } from './scale';
 import { Lab } from './support/lab';
 
-const PARTS = ['compare', 'scale', 'burst'] as const;
+const PARTS = ['compare', 'scale', 'burst', 'isolation'] as const;
 type Part = (typeof PARTS)[number];
 
 async function main(parts: readonly Part[], { json }: { json?: boolean }): Promise<void> {
-  if (json && !parts.includes('compare')) program.error('--json gives the figures of "compare"; add that part');
+  if (json && !parts.includes('compare') && !parts.includes('isolation'))
+    program.error('--json gives the figures of "compare" and "isolation"; add one of those parts');
   console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0]?.model}`);
+  const figures = {
+    ...(parts.some((part) => part !== 'isolation') && (await onEngines(parts))),
+    ...(parts.includes('isolation') && (await isolation())),
+  };
+  const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? +value.toFixed(3) : value);
+  if (json) console.log(`\n${JSON.stringify(figures, rounded)}`);
+}
+
+async function onEngines(parts: readonly Part[]): Promise<object> {
   const lab = await Lab.open();
   const comparison = parts.includes('compare') ? await compare(lab) : undefined;
   const dollarsPerMillion = comparison && (await cost(lab, comparison.warmCpuMs));
   if (parts.includes('scale')) await scale(lab);
   if (parts.includes('burst')) await burst(lab);
   await lab.close();
-
-  const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? +value.toFixed(3) : value);
-  if (json) console.log(`\n${JSON.stringify({ ...comparison?.headline, dollarsPerMillion }, rounded)}`);
+  return { ...comparison?.headline, dollarsPerMillion };
 }
 
 program

@@ -3,6 +3,7 @@ import { DEFAULT_RETRY_MS } from '../model/run';
 import { listOrOne, text } from '../providers/definition/typed-values';
 import { templateProblem } from '../template/problems';
 import { arn, type ConfigContext, duration, filter, instant, moduleFile, url } from './fields';
+import { LIMIT_FIELDS, limitsOf } from './limits';
 import type { Problems } from './problems';
 import type { Destination, Target } from './resolved';
 import { MAX_DESTINATION_TIMEOUT_MS } from './timeouts';
@@ -43,6 +44,7 @@ function destinationSchema(context: ConfigContext) {
       .optional(),
     timeout: duration(1_000, MAX_DESTINATION_TIMEOUT_MS).default(30_000),
     renamedFrom: text.optional(),
+    ...LIMIT_FIELDS,
   });
 }
 
@@ -81,6 +83,18 @@ export function destinationReader(
           ? { kind, url: address, format, secretArn }
           : { kind, address };
     const { renamedFrom } = parsed;
-    return { name, renamedFrom, target, on, filter, startAtMs: startAt, once, retryMs: retry, timeoutMs: timeout };
+    const limits = limitsOf(parsed, (key, problem) => problems.add([...path, key], problem));
+    return {
+      name,
+      renamedFrom,
+      target,
+      on,
+      filter,
+      startAtMs: startAt,
+      once,
+      retryMs: retry,
+      timeoutMs: timeout,
+      limits,
+    };
   };
 }

@@ -5,7 +5,7 @@ import type { ConfigOf, Destination, InboxConfig, Source } from './resolved';
 const INTAKE = ['name', 'provider', 'events', 'filter', 'testEvents', 'reorderWindowMs'] as const;
 const VERIFYING = ['publicUrl', 'rotationOverlapMs', 'allowIps', 'secretArn'] as const;
 const FETCHING = ['name', 'provider', 'apiKeyArn', 'refetch', 'reconcile'] as const;
-const SUBSCRIBING = ['name', 'renamedFrom', 'on', 'filter', 'startAtMs'] as const;
+const SUBSCRIBING = ['name', 'renamedFrom', 'on', 'filter', 'startAtMs', 'limits'] as const;
 
 /** What storing a source's events takes. */
 export type IntakeSource = Pick<Source, (typeof INTAKE)[number]>;
@@ -13,7 +13,7 @@ export type IntakeSource = Pick<Source, (typeof INTAKE)[number]>;
 export type FetchingSource = Pick<Source, (typeof FETCHING)[number]>;
 export type IngestSource = IntakeSource & Pick<Source, (typeof VERIFYING)[number]>;
 export type ReconcilerSource = IntakeSource & FetchingSource;
-/** Which events a destination takes. */
+/** Which events a destination takes, and in which lane. */
 export type Subscriber = Pick<Destination, (typeof SUBSCRIBING)[number]>;
 
 export type IntakeConfig = ConfigOf<IntakeSource, Subscriber>;

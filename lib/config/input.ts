@@ -156,6 +156,30 @@ interface DestinationSettings {
   /** @default '30s' */
   readonly timeout?: Duration;
   /**
+   * The most attempts at once. With this or `rateLimit`, the destination has a queue and workers of its own.
+   *
+   * @default - it shares the processor's workers with the other destinations
+   */
+  readonly concurrency?: number;
+  /**
+   * The most attempts started, as `5/s`, `100/m` or `1000/h`, evenly spaced. Retries count.
+   *
+   * @default - no limit
+   */
+  readonly rateLimit?: string;
+  /**
+   * A template, as `{tenant}` or `{body.account}`. Both limits then hold for each of its values.
+   *
+   * @default - the limits hold for the whole destination
+   */
+  readonly limitBy?: string;
+  /**
+   * For a destination with a limit: how long an event may wait before an alarm rings.
+   *
+   * @default '1h'
+   */
+  readonly backlogAlarm?: Duration;
+  /**
    * The name that this destination had before. Its unfinished runs, successes, `once` keys, idempotency keys, pause and
    * secret carry on. Leave it as it is from then on, also through later renames.
    *

@@ -5,6 +5,7 @@ import { REFRESHED_TYPE } from '../model/event';
 import { matchesAny } from '../model/pattern';
 import { destinationReader } from './destination';
 import { type ConfigContext, duration } from './fields';
+import { MAX_LIMITED_DESTINATIONS } from './limits';
 import { suggestion } from './nearest';
 import { Problems } from './problems';
 import type { Destination, InboxConfig, Source } from './resolved';
@@ -88,6 +89,13 @@ export function resolveConfig(input: unknown, baseDir: string, options: ResolveO
   for (const destination of Object.values(destinations)) {
     const problem = renameProblem(destination, Object.keys(given.destinations), Object.values(destinations));
     if (problem) problems.add(['destinations', destination.name, 'renamedFrom'], problem);
+  }
+  const limited = Object.values(destinations).filter(({ limits }) => limits).length;
+  if (limited > MAX_LIMITED_DESTINATIONS) {
+    problems.add(
+      ['destinations'],
+      `${limited} have a limit, and an inbox takes ${MAX_LIMITED_DESTINATIONS}, since each needs a queue; join some with "limitBy", or use a second inbox`,
+    );
   }
   problems.throwIfAny(origin);
   for (const source of Object.values(sources)) sources[source.name] = withRoutedBy(source, Object.values(destinations));

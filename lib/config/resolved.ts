@@ -1,4 +1,5 @@
 import type { Filter } from '../model/filter';
+import type { Limits } from '../model/flow';
 import type { ProviderSettings } from '../providers/definition/settings';
 
 /** Config after checking: plain JSON, with defaults filled in, durations in milliseconds and absolute paths. */
@@ -65,4 +66,5 @@ export interface Destination {
   readonly once?: string;
   readonly retryMs: readonly number[];
   readonly timeoutMs: number;
+  readonly limits?: Limits;
 }

@@ -7,7 +7,7 @@ import { eventState } from '../operations/event-state';
 import { rawBody, showEvent } from '../operations/events';
 import type { Inbox } from '../operations/inbox';
 import { getObject, listDoubts, objectTimeline, planReset } from '../operations/objects';
-import { pause, resume } from '../operations/pause';
+import { pause, pauseSource, resume, resumeSource } from '../operations/pause';
 import { listRefusals } from '../operations/refusals';
 import { planRedrive, planReplay } from '../operations/replay';
 import { searchEvents } from '../operations/search';
@@ -101,6 +101,8 @@ export const writes = {
   }),
   pause: route({ destination: text }, ({ inbox }, { destination }) => pause(inbox, destination)),
   resume: route({ destination: text }, ({ inbox }, { destination }) => resume(inbox, destination)),
+  'pause-source': route({ source: text }, ({ inbox }, { source }) => pauseSource(inbox, source)),
+  'resume-source': route({ source: text }, ({ inbox }, { source }) => resumeSource(inbox, source)),
 };
 
 // Strict, since a filter that was misspelt and dropped would widen a replay.

@@ -17,6 +17,9 @@ export interface Call {
 /** Resolves on success, with a short note of the reply if there is one. A throw fails the attempt. */
 export type CallDestination = (call: Call) => Promise<string | undefined>;
 
+/** Loads what a destination needs, so that its call can start without delay. */
+export type OpenDestination = (destination: Destination) => Promise<CallDestination>;
+
 /** A failure whose cause asked for a wait. The next attempt comes no sooner. */
 export class RetryAfterError extends Error {
   constructor(

@@ -1,5 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { PermanentError } from '../handler/permanent-error';
+import { retryAfterFrom } from '../handler/retry-after';
 import { loggable } from '../model/logged-error';
 import type { Aws } from '../runtime/aws';
 import { clientFor, failingOn, OVERHEAD_BYTES } from './aws-target';
@@ -23,6 +24,8 @@ export async function invokeFunction(aws: Aws, arn: string, call: Call): Promise
 
   // A function that fails is answered with 200.
   const { errorType = FunctionError, errorMessage = '' } = readFailure(Payload?.transformToString() ?? '');
+  const deferral = errorType === 'RetryAfter' ? retryAfterFrom(errorMessage) : undefined;
+  if (deferral) throw deferral;
   const failure =
     errorType === 'PermanentError'
       ? new PermanentError(errorMessage)

@@ -1,6 +1,7 @@
 import type { Handler } from './types';
 
 export { PermanentError } from './permanent-error';
+export { RetryAfter } from './retry-after';
 export type { Envelope, Handler, HandlerContext, InboxEvent, InboxObject, TransactItem } from './types';
 
 /** Gives a handler its types, and returns it unchanged. */

@@ -1,7 +1,7 @@
 import { ArnFormat, type Stack } from 'aws-cdk-lib';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { type SecretKind, secretName } from '../model/secret-names';
-import type { IndexSchema } from '../store/schema';
+import { type IndexSchema, OWN_QUEUE_PREFIX } from '../store/schema';
 import { type SecretUse, secretUses } from './secrets';
 import type { Settings } from './settings';
 import type { Storage } from './storage';
@@ -42,6 +42,16 @@ export class Access {
 
   queues(verbs: string[], queues: IQueue[]): Permission {
     return { actions: prefixed('sqs', verbs), resources: queues.map(({ queueArn }) => queueArn) };
+  }
+
+  /** The own lanes have one wildcard, so that the policy does not grow with the destinations. */
+  lanes(verbs: string[], { withSide = true } = {}): Permission {
+    const resource = `webhook-inbox-${this.settings.name}${OWN_QUEUE_PREFIX}*`;
+    const arns = this.storage.lanes.flatMap(({ destination, queue }) => {
+      if (destination !== undefined) return this.stack.formatArn({ service: 'sqs', resource });
+      return withSide ? queue.queueArn : [];
+    });
+    return { actions: prefixed('sqs', verbs), resources: unique(arns) };
   }
 
   /** One wildcard for each kind that the stack creates, so that the policy does not grow with the sources. */

@@ -26,6 +26,8 @@ export interface AlarmRule {
 const MAX_DESTINATION_ALARMS = 25;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
+/** The sweep looks at a waiting event ever more rarely, so most minutes do not report it. */
+const SWEEP_OF_BACKLOG = [1, 60] as const;
 
 export function alarmRules(signals: Signals): AlarmRule[] {
   const sources = Object.values(signals.settings.config.sources);
@@ -33,6 +35,7 @@ export function alarmRules(signals: Signals): AlarmRule[] {
     ...intakeRules(signals),
     ...processingRules(signals),
     ...destinationRules(signals),
+    ...Object.values(signals.settings.config.destinations).flatMap((one) => backlogRule(signals, one)),
     ...(sources.some(callsProvider) ? pollRules(signals) : []),
     ...sources.flatMap((source) => silenceRule(signals, source)),
   ];
@@ -110,13 +113,13 @@ function processingRules(signals: Signals): AlarmRule[] {
       commands: { status: 'for what is waiting', doctor: 'to check the whole path' },
       metric: signals.level('OldestUnfinishedAge'),
       breach: Duration.minutes(15).toSeconds(),
-      // The sweep looks at a waiting event ever more rarely, so most minutes do not report it.
-      periods: [1, 60],
+      periods: SWEEP_OF_BACKLOG,
       keepsStateWithoutData: true,
     },
     {
       name: 'function-errors',
-      happened: 'A function keeps crashing, timing out or running out of memory. Stored events are safe.',
+      happened:
+        'A function keeps crashing, timing out or running out of memory, or a handler keeps outliving its timeout. Stored events are safe.',
       commands: { status: 'for the events affected', doctor: 'to check the whole path' },
       metric: total(signals.functionErrors()),
       breach: 1,
@@ -141,7 +144,7 @@ function processingRules(signals: Signals): AlarmRule[] {
     },
     {
       name: 'long-pause',
-      happened: 'A destination has been paused for a day. Its events are kept, and none of them runs.',
+      happened: 'A destination or source has been paused for a day. Its events are kept, and none of them runs.',
       commands: { status: 'to see which', 'resume DESTINATION': 'once it can take them' },
       metric: signals.level('OldestPauseAge'),
       breach: Duration.days(1).toSeconds(),
@@ -181,6 +184,21 @@ function destinationRules(signals: Signals): AlarmRule[] {
     periods: destinations.every(canWaitForSecondFailure) ? [2, 3] : [1, 1],
   });
   return all.length > MAX_DESTINATION_ALARMS ? [rule(all)] : all.map((one) => rule([one], one.name));
+}
+
+function backlogRule(signals: Signals, { name, limits }: Destination): AlarmRule[] {
+  if (!limits) return [];
+  return [
+    {
+      name: 'destination-backlog',
+      subject: name,
+      happened: `An event has waited ${ms(limits.backlogAlarmMs, { long: true })} for ${name}. Events come faster than its limit lets them run.`,
+      commands: { status: 'for its backlog and its limit' },
+      metric: signals.level('BacklogAge', { Destination: name }),
+      breach: Math.floor(limits.backlogAlarmMs / 1000),
+      periods: SWEEP_OF_BACKLOG,
+    },
+  ];
 }
 
 /** Whether one failing event fails in two of three periods, and still has an attempt left. Then a blip need not ring. */

@@ -12,7 +12,7 @@ import {
 import type { Construct } from 'constructs';
 import { METRIC_NAMESPACE, METRICS, type MetricName } from '../model/metrics';
 import { FIVE_MINUTES, type Signals } from './signals';
-import { processorQueues } from './storage';
+import { mainQueues } from './storage';
 
 /** What one alarm widget can show. The silence alarms come last, and are the ones left out. */
 const MAX_ALARMS_SHOWN = 100;
@@ -30,8 +30,8 @@ export function createDashboard(scope: Construct, signals: Signals, alarms: Alar
     const expression = `SEARCH('${terms}', 'Sum', ${FIVE_MINUTES.toSeconds()})`;
     return [new MathExpression({ expression, label: `\${PROP('Dim.${by}')}`, period: FIVE_MINUTES })];
   };
-  const waiting = processorQueues(storage).map((queue) =>
-    queue.metricApproximateNumberOfMessagesVisible({ label: queue.node.id }),
+  const waiting = [...mainQueues(storage).map((queue) => ({ queue, destination: undefined })), ...storage.lanes].map(
+    ({ queue, destination }) => queue.metricApproximateNumberOfMessagesVisible({ label: destination ?? queue.node.id }),
   );
 
   return new Dashboard(scope, 'Dashboard', {

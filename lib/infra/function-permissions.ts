@@ -17,7 +17,7 @@ import { OFFER_PREFIX } from '../store/secret-offers';
 import { type Access, type Permission, unique } from './access';
 import { destinationArn } from './destination-arn';
 import { callsProvider, type SecretUse } from './secrets';
-import { processorQueues } from './storage';
+import { mainQueues } from './storage';
 
 export interface FunctionPermissions {
   /** On the inbox's own resources: bounded, whatever the config. */
@@ -28,6 +28,7 @@ export interface FunctionPermissions {
 
 const EVENT_KEYS = 'e-*';
 const FACT_KEYS = 'f-*';
+const CONSUMING = ['ReceiveMessage', 'DeleteMessage', 'GetQueueAttributes', 'ChangeMessageVisibility'];
 
 const DESTINATION_ACTIONS: Record<Extract<Target, { address: string }>['kind'], string[]> = {
   sqs: ['sqs:SendMessage'],
@@ -77,7 +78,8 @@ function ingest(access: Access): Needs {
       access.items(['UpdateItem'], [EVENT_KEYS]),
       // It deletes the body that it has just written, when that turns out to be a duplicate's.
       access.bodies(['PutObject', 'DeleteObject'], [EVENT_BODY_PREFIX]),
-      access.queues(['SendMessage'], processorQueues(access.storage)),
+      access.queues(['SendMessage'], mainQueues(access.storage)),
+      access.lanes(['SendMessage'], { withSide: false }),
     ],
     readsSecret: ({ kind }) => kind === 'signing',
   };
@@ -96,10 +98,9 @@ function processor(access: Access): Needs {
       access.bodies(['GetObject', 'DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
       access.bodies(['PutObject'], [SNAPSHOT_PREFIX]),
       // Lambda polls the queues under the function's role.
-      access.queues(
-        ['ReceiveMessage', 'DeleteMessage', 'GetQueueAttributes', 'ChangeMessageVisibility'],
-        processorQueues(access.storage),
-      ),
+      access.queues(CONSUMING, mainQueues(access.storage)),
+      // It hands events on, and never back to the main lane.
+      access.lanes([...CONSUMING, 'SendMessage']),
     ],
     named: Object.entries(DESTINATION_ACTIONS).map(([kind, actions]) => {
       const addresses = targets.flatMap((target) =>
@@ -125,7 +126,8 @@ function reconciler(access: Access): Needs {
       access.bodies(['DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),
       { actions: ['s3:ListBucket'], resources: [access.storage.bucket.bucketArn] },
       access.bodies(['GetObject'], refetches ? [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX] : []),
-      access.queues(['SendMessage'], processorQueues(access.storage)),
+      access.queues(['SendMessage'], mainQueues(access.storage)),
+      access.lanes(['SendMessage']),
     ],
     readsSecret: ({ kind }) => kind === 'api',
   };

@@ -10,9 +10,7 @@ import { InboxFunction, type InboxFunctions } from './inbox-function';
 import type { ProcessorOptions } from './props';
 import { callsProvider } from './secrets';
 import type { Settings } from './settings';
-import { processorQueues } from './storage';
-
-const DEFAULT_MAX_CONCURRENCY = 20;
+import { mainQueues } from './storage';
 
 /** The three functions, and the queues and schedules that invoke two of them. */
 export function createFunctions(
@@ -22,7 +20,7 @@ export function createFunctions(
   options: ProcessorOptions = {},
 ): InboxFunctions {
   const { settings, storage } = access;
-  const { maxConcurrency = DEFAULT_MAX_CONCURRENCY, ...processorOptions } = options;
+  const { maxConcurrency = settings.workers, ...processorOptions } = options;
 
   const ingest = new InboxFunction(scope, 'Ingest', {
     kind: 'ingest',
@@ -42,13 +40,14 @@ export function createFunctions(
     access,
     resources,
   });
-  for (const queue of processorQueues(storage)) {
+  const lanes = [...mainQueues(storage).map((queue) => ({ queue, workers: maxConcurrency })), ...storage.lanes];
+  for (const { queue, workers } of lanes) {
     processor.lambda.addEventSourceMapping(queue.node.id, {
       eventSourceArn: queue.queueArn,
       // A handler that kills its process takes no other event along.
       batchSize: 1,
       reportBatchItemFailures: true,
-      maxConcurrency,
+      maxConcurrency: workers,
     });
   }
 
@@ -61,6 +60,10 @@ export function createFunctions(
     resources,
   });
   schedule(reconciler, reconciler.lambda, settings);
+
+  // They find a lane's queue by its name, so nothing else makes their new code wait for it.
+  for (const { lambda } of [ingest, processor, reconciler])
+    for (const { queue } of storage.lanes) lambda.node.defaultChild?.node.addDependency(queue);
 
   return { ingest, processor, reconciler };
 }

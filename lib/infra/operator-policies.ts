@@ -58,7 +58,7 @@ export function createOperatorPolicies(
     Validations.of(managed).acknowledge({
       id: 'AwsSolutions-IAM5',
       reason:
-        "Wildcards cover one prefix of the inbox's bucket or one kind of its secrets. No value is read through a wider one.",
+        "Wildcards cover one prefix of the inbox's bucket, its lanes' queues, or one kind of its secrets. No value is read through a wider one.",
     });
     return managed;
   };
@@ -77,6 +77,7 @@ export function createOperatorPolicies(
       access.bodies(['PutObject'], [SNAPSHOT_PREFIX]),
       { actions: ['s3:ListBucket'], resources: [storage.bucket.bucketArn] },
       access.queues(['SendMessage'], [storage.queue]),
+      access.lanes(['SendMessage']),
       access.queues(['ReceiveMessage', 'DeleteMessage', 'ChangeMessageVisibility'], [storage.deadLetterQueue]),
       { actions: ['lambda:InvokeFunction'], resources: [reconciler.lambda.functionArn] },
       ...secrets(['DescribeSecret', 'GetSecretValue', 'PutSecretValue', 'UpdateSecretVersionStage']),

@@ -9,6 +9,7 @@ import type { InboxConfig } from '../config/resolved';
 import { processorTimeoutMs } from '../config/timeouts';
 import { unknownTypeWarnings } from '../config/unknown-types';
 import { UserError } from '../model/errors';
+import { DEFAULT_WORKERS } from '../model/flow';
 import { checkProviderModules } from './check-providers';
 import type { WebhookInboxProps } from './props';
 
@@ -19,6 +20,8 @@ export interface Settings {
   /** The directory that the user's modules are named relative to. */
   readonly baseDir: string;
   readonly processorTimeoutSeconds: number;
+  /** What the main lane runs at once, as far as that is known at synth. The other lanes are sized by it. */
+  readonly workers: number;
   readonly encryptionKey?: IKey;
   readonly logRetention: RetentionDays;
   readonly removalPolicy: RemovalPolicy;
@@ -39,11 +42,13 @@ export function settingsOf(scope: Construct, props: WebhookInboxProps): Settings
   if (timeout?.isUnresolved()) {
     throw new UserError(`${scope.node.path}: processor.timeout must be known at synth; give it as a plain Duration`);
   }
+  const { maxConcurrency = DEFAULT_WORKERS } = props.processor ?? {};
   return {
     name: claimName(scope, props.name),
     config,
     baseDir,
     processorTimeoutSeconds: Math.ceil(processorTimeoutMs(config, timeout?.toMilliseconds()) / 1000),
+    workers: Token.isUnresolved(maxConcurrency) ? DEFAULT_WORKERS : maxConcurrency,
     encryptionKey: props.encryptionKey,
     logRetention: props.logRetention ?? RetentionDays.THREE_MONTHS,
     removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN,

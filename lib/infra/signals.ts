@@ -33,8 +33,8 @@ export class Signals {
   }
 
   /** A level that the sweep reports each minute. */
-  level(metricName: MetricName): Metric {
-    return this.count(metricName, { statistic: 'Maximum', period: MINUTE });
+  level(metricName: MetricName, dimensionsMap?: Record<string, string>): Metric {
+    return this.count(metricName, { statistic: 'Maximum', period: MINUTE, dimensionsMap });
   }
 
   deadLetters(): Metric {

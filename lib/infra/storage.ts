@@ -1,8 +1,9 @@
-import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Tags, Validations } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
 import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
+import { type LaneQueue, laneQueuesOf } from '../lanes/queues';
 import { INDEXES, MAX_RECEIVE_COUNT, PARTITION_KEY, TTL_ATTRIBUTE } from '../store/schema';
 import type { Settings } from './settings';
 
@@ -13,6 +14,8 @@ export interface Storage {
   readonly deadLetterQueue: Queue;
   /** By their delay in seconds. */
   readonly delayQueues: ReadonlyMap<number, Queue>;
+  /** The side lane, and one for each destination with limits. */
+  readonly lanes: readonly (LaneQueue & { readonly queue: Queue })[];
 }
 
 /** A message stays hidden until its invocation, and the claim that outlasts it, are surely over. */
@@ -27,7 +30,8 @@ export function createStorage(scope: Construct, settings: Settings): Storage {
   };
 }
 
-export function processorQueues({ queue, delayQueues }: Storage): Queue[] {
+/** Those of the main lane. */
+export function mainQueues({ queue, delayQueues }: Storage): Queue[] {
   return [queue, ...delayQueues.values()];
 }
 
@@ -74,7 +78,7 @@ function createBucket(scope: Construct, { encryptionKey, removalPolicy }: Settin
 }
 
 function createQueues(scope: Construct, settings: Settings): Omit<Storage, 'table' | 'bucket'> {
-  const { name, config, encryptionKey, processorTimeoutSeconds } = settings;
+  const { name, config, encryptionKey, processorTimeoutSeconds, workers } = settings;
   // No inbox's name holds an underscore, so no two inboxes share a queue's name.
   const fifoQueue = (id: string, suffix: string, props: QueueProps): Queue =>
     new Queue(scope, id, {
@@ -99,8 +103,16 @@ function createQueues(scope: Construct, settings: Settings): Omit<Storage, 'tabl
   );
   const delayQueue = (seconds: number): Queue =>
     fifoQueue(`DelayQueue${seconds}`, `_delay-${seconds}s`, { ...consumed, deliveryDelay: Duration.seconds(seconds) });
+  const lanes = laneQueuesOf(config.destinations, workers).map((lane) => {
+    const { suffix, destination, maxReceiveCount } = lane;
+    const props = { ...consumed, deadLetterQueue: { queue: deadLetterQueue, maxReceiveCount } };
+    const queue = fifoQueue(destination === undefined ? 'SideQueue' : `Queue${suffix}`, suffix, props);
+    if (destination !== undefined) Tags.of(queue).add('webhook-inbox:destination', destination);
+    return { ...lane, queue };
+  });
   return {
     deadLetterQueue,
+    lanes,
     queue: fifoQueue('Queue', '', consumed),
     delayQueues: new Map([...new Set(delays)].sort((a, b) => a - b).map((seconds) => [seconds, delayQueue(seconds)])),
   };

@@ -18,7 +18,7 @@ import { createOperatorPolicies } from './operator-policies';
 import type { WebhookInboxProps } from './props';
 import { publishManifest } from './publish-manifest';
 import { createSecrets } from './secrets';
-import { settingsOf } from './settings';
+import { type Settings, settingsOf } from './settings';
 import { Signals } from './signals';
 import { createStorage, type Storage } from './storage';
 
@@ -58,7 +58,7 @@ export class WebhookInbox extends Construct {
     const storage = createStorage(this, settings);
     createSecrets(this, settings);
     const frontDoor = new FrontDoor(this, 'Http', settings, props);
-    const resources = resourcesOf(settings.name, storage, frontDoor);
+    const resources = resourcesOf(settings, storage, frontDoor);
     const access = new Access(Stack.of(this), settings, storage);
     const functions = createFunctions(this, access, resources, props.processor);
     frontDoor.routeTo(functions.ingest.lambda);
@@ -120,7 +120,7 @@ export class WebhookInbox extends Construct {
   }
 }
 
-function resourcesOf(name: string, storage: Storage, { publicBaseUrl }: FrontDoor): Resources {
+function resourcesOf({ name, workers }: Settings, storage: Storage, { publicBaseUrl }: FrontDoor): Resources {
   return {
     name,
     tableName: storage.table.tableName,
@@ -129,6 +129,7 @@ function resourcesOf(name: string, storage: Storage, { publicBaseUrl }: FrontDoo
     // After the nested object, since Parameter Store refuses text with doubled braces.
     queueUrl: storage.queue.queueUrl,
     deadLetterQueueUrl: storage.deadLetterQueue.queueUrl,
+    workers,
     publicBaseUrl,
   };
 }

@@ -1,4 +1,6 @@
 import type { IntakeConfig, IntakeSource } from '../config/function-configs';
+import { Lanes } from '../lanes/lanes';
+import { readLimitKey } from '../lanes/limit-key';
 import { describeError } from '../model/errors';
 import { type IncomingEvent, type Origin, REFRESHED_TYPE, type ReceivedEvent } from '../model/event';
 import type { FetchedObject } from '../model/object';
@@ -34,7 +36,9 @@ export interface Intake {
   ): Promise<Acceptance>;
 }
 
-export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, store: Store): Intake {
+export function createIntake(setup: LambdaSetup<IntakeConfig>, store: Store): Intake {
+  const { config, runtime } = setup;
+  const lanes = new Lanes(setup, store);
   const { clock, log } = runtime;
   const destinations = Object.values(config.destinations);
 
@@ -52,7 +56,9 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     if (incoming.mode === 'live') await store.liveSources.noteLive(source.name);
     const test = incoming.mode !== 'test' ? undefined : (await skipsTests(store, source)) ? 'stray' : 'early';
     const nowMs = clock.now();
-    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival, test };
+    const templates = new Set(subscribers.flatMap((name) => lanes.limitsOf(name)?.limitBy ?? []));
+    const limitKeys = [...templates].map((limitBy) => readLimitKey(limitBy, { source: source.name, ...incoming }));
+    const event: ReceivedEvent = { source: source.name, receivedAtMs: nowMs, ...incoming, ...arrival, test, limitKeys };
     const runs = Object.fromEntries(runNamesOf(source, incoming, subscribers).map((name) => [name, pendingRun(nowMs)]));
     const waitMs = runtime.lifetimes.resendAfterMs + (source.reorderWindowMs ?? 0);
 
@@ -80,7 +86,9 @@ export function createIntake({ config, runtime }: LambdaSetup<IntakeConfig>, sto
     const metrics = isCounted ? { Accepted: 1, ...(missing && { Incomplete: 1 }) } : undefined;
     log({ level: 'info', message: 'accepted', ...about, destinations: subscribers, missing, metrics });
     if (schedule.kind !== 'finished') {
-      await store.queue.sendNudge({ ...event, id: arrived.id }, source.reorderWindowMs).catch((error: unknown) => {
+      // The main lane knows what is in the side lane, so the reply waits for no read of that.
+      const nudging = { names: Object.keys(runs), sidelined: [], reorderWindowMs: source.reorderWindowMs };
+      await lanes.nudge({ ...event, id: arrived.id }, nudging).catch((error: unknown) => {
         log({
           level: 'warn',
           message: 'send-failed',

@@ -15,6 +15,7 @@ import { queueArnOf } from './provision';
 export interface Received {
   readonly batch: SQSEvent;
   readonly body: string;
+  readonly group: string;
   delete(): Promise<void>;
   returnAfter(seconds: number): Promise<void>;
   /** Returns it at once: as a copy, if the queue would otherwise move it to the DLQ. */
@@ -49,6 +50,7 @@ export async function receiveOne(aws: Aws, QueueUrl: string, WaitTimeSeconds: nu
   const received: Received = {
     batch: { Records: [record] },
     body: Body,
+    group: record.attributes.MessageGroupId ?? '',
     delete: async () => void (await aws.sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle }))),
     returnAfter: async (VisibilityTimeout) =>
       void (await aws.sqs.send(new ChangeMessageVisibilityCommand({ QueueUrl, ReceiptHandle, VisibilityTimeout }))),

@@ -22,7 +22,7 @@ import { type Engines, startEngines } from './engines/engines';
 import { gateway, type IngestHandler } from './gateway';
 import { type LoopbackServer, listen } from './http-server';
 import { type Endpoints, localEnvironment, localRuntime } from './local-runtime';
-import { provision } from './provision';
+import { consumedQueues, provision } from './provision';
 import { deleteExpired } from './time-to-live';
 import { buildModules } from './user-modules';
 import { WorkerPool } from './worker-pool';
@@ -60,8 +60,7 @@ const FIRST_RESEND_MS = HOUR_MS;
  */
 export class LocalInbox {
   /** How far a test has moved the clock. */
-  offsetMs = 0;
-
+  private offsetMs = 0;
   private isReady = false;
   private readonly sweeps = new Turns();
   private readonly stopping = new AbortController();
@@ -95,8 +94,14 @@ export class LocalInbox {
     return this.handlers.setup;
   }
 
-  get isIdle(): boolean {
-    return this.dispatcher?.isIdle ?? true;
+  /** By group, the times that queued messages wait for. Undefined while any is being worked on. */
+  get waits(): ReadonlyMap<string, number> | undefined {
+    return this.dispatcher?.waits;
+  }
+
+  moveClock(byMs: number): void {
+    this.offsetMs += byMs;
+    this.pool?.moveClock(this.offsetMs);
   }
 
   /** Starts the polls, and has `/health` answer 200. For whoever started the inbox, once its own setup is done too. */
@@ -202,8 +207,8 @@ export class LocalInbox {
       if (request.url !== '/health') return webhooks(request, response);
       response.writeHead(this.isReady ? 200 : 503).end(this.isReady ? 'ok' : 'starting');
     }, port);
-    const dispatcher = new Dispatcher(this.setup.runtime, this.store, async (batch) =>
-      this.pool?.invoke(batch, this.offsetMs),
+    const dispatcher = new Dispatcher(this.setup.runtime, this.store, async (batch, onIdle) =>
+      this.pool?.invoke(batch, this.offsetMs, onIdle),
     );
     await requeueUnfinished(this.store);
     this.dispatcher = dispatcher;
@@ -224,8 +229,8 @@ export class LocalInbox {
   }
 
   private watchQueues(): void {
-    const { queueUrl, delayQueueUrls } = this.setup.resources;
-    for (const url of [queueUrl, ...Object.values(delayQueueUrls)]) this.dispatcher?.watch(url);
+    const { config, resources } = this.setup;
+    for (const [url, workers] of consumedQueues(config, resources)) this.dispatcher?.watch(url, workers);
   }
 
   private async repeat(everyMs: number, task: () => Promise<unknown>): Promise<void> {

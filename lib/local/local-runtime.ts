@@ -16,6 +16,7 @@ export function localRuntime(endpoints: Endpoints, log: Log, now: () => number =
     ...system,
     log,
     clock: { ...system.clock, now },
+    endProcess: () => undefined,
     lifetimes: { ...system.lifetimes, secretCacheMs: 1_000, secretRecheckMs: 0, pauseCacheMs: 0 },
   };
 }

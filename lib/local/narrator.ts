@@ -55,6 +55,11 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
         return print(entry, 'done', `→ ${destination} in ${entry.durationMs} ms${order}`);
       case 'attempt-failed':
         return print(entry, 'failed', `${failure}; next at ${entry.nextAt}`);
+      case 'deferred':
+        return print(entry, 'deferred', `${failure}; next at ${entry.nextAt}`);
+      case 'sidelined':
+      case 'recovered':
+        return print(entry, message, `${destination}: ${detail}`);
       case 'dead':
         return print(entry, 'dead', failure);
       case 'skipped':
@@ -73,6 +78,7 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
       case 'polled':
         return entry.recovered ? print(entry, 'polled', `recovered ${entry.recovered} of ${entry.listed}`) : undefined;
       case 'swept':
+      case 'backlog':
       case 'state-updated':
         return;
       default:

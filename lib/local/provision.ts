@@ -1,11 +1,17 @@
 import { CreateTableCommand, type CreateTableCommandInput } from '@aws-sdk/client-dynamodb';
 import { CreateQueueCommand } from '@aws-sdk/client-sqs';
 import type { InboxConfig } from '../config/resolved';
+import { laneQueuesOf } from '../lanes/queues';
 import { errorName } from '../model/errors';
 import type { Aws } from '../runtime/aws';
 import type { Resources } from '../runtime/runtime';
+import { laneQueueUrl } from '../store/queue';
 import { INDEXES, MAX_RECEIVE_COUNT, PARTITION_KEY } from '../store/schema';
 import { LOCAL_REGION } from './local-runtime';
+
+/** Each worker is a process. */
+const WORKERS = 6;
+const MAX_LANE_WORKERS = 16;
 
 /** Makes on the local engines what the construct makes on AWS. A table that is already there is kept. */
 export async function provision(aws: Aws, config: InboxConfig, name: string): Promise<Resources> {
@@ -17,10 +23,9 @@ export async function provision(aws: Aws, config: InboxConfig, name: string): Pr
     return (await aws.sqs.send(new CreateQueueCommand(input))).QueueUrl as string;
   };
   const deadLetterQueueUrl = await createQueue('dead');
-  const RedrivePolicy = JSON.stringify({
-    deadLetterTargetArn: queueArnOf(deadLetterQueueUrl),
-    maxReceiveCount: MAX_RECEIVE_COUNT,
-  });
+  const redrivePolicy = (maxReceiveCount: number): string =>
+    JSON.stringify({ deadLetterTargetArn: queueArnOf(deadLetterQueueUrl), maxReceiveCount });
+  const RedrivePolicy = redrivePolicy(MAX_RECEIVE_COUNT);
   const delayQueueUrls: Record<string, string> = {};
   for (const { reorderWindowMs } of Object.values(config.sources)) {
     if (!reorderWindowMs) continue;
@@ -28,7 +33,28 @@ export async function provision(aws: Aws, config: InboxConfig, name: string): Pr
     delayQueueUrls[DelaySeconds] ??= await createQueue(`delay-${DelaySeconds}`, { RedrivePolicy, DelaySeconds });
   }
   const queueUrl = await createQueue('events', { RedrivePolicy });
-  return { name, tableName: prefix, bucketName: prefix, queueUrl, deadLetterQueueUrl, delayQueueUrls };
+  for (const { suffix, maxReceiveCount } of laneQueuesOf(config.destinations, WORKERS))
+    await createQueue(`events${suffix}`, { RedrivePolicy: redrivePolicy(maxReceiveCount) });
+  return {
+    name,
+    tableName: prefix,
+    bucketName: prefix,
+    queueUrl,
+    deadLetterQueueUrl,
+    delayQueueUrls,
+    workers: WORKERS,
+  };
+}
+
+/** The queues that the processor takes from, by URL, each with its number of workers. */
+export function consumedQueues({ destinations }: InboxConfig, resources: Resources): Map<string, number> {
+  const lanes = laneQueuesOf(destinations, WORKERS);
+  return new Map([
+    ...[resources.queueUrl, ...Object.values(resources.delayQueueUrls)].map((url) => [url, WORKERS] as const),
+    ...lanes.map(
+      ({ suffix, workers }) => [laneQueueUrl(resources, suffix), Math.min(workers, MAX_LANE_WORKERS)] as const,
+    ),
+  ]);
 }
 
 export async function ensureTable(aws: Aws, table: CreateTableCommandInput): Promise<void> {

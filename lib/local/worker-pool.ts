@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import path from 'node:path';
-import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import type { SQSEvent } from 'aws-lambda';
 import { PACKAGE_ROOT } from '../config/modules';
 import { longestTimeoutMs, processorTimeoutMs } from '../config/timeouts';
 import type { Log } from '../runtime/log';
-import type { Deployment, FromWorker, ToWorker } from './worker-protocol';
+import type { Deployment, FromWorker, Reply, ToWorker } from './worker-protocol';
 
 const WORKER_FILE = path.join(PACKAGE_ROOT, 'dist/lib/local/worker.js');
 /** A worker that is silent for this much longer than any destination may run is stuck in a loop. */
@@ -33,7 +33,7 @@ export class WorkerPool {
   }
 
   /** Undefined when the process died, or was killed for taking too long. */
-  invoke(batch: SQSEvent, offsetMs: number): Promise<SQSBatchResponse | undefined> {
+  invoke(batch: SQSEvent, offsetMs: number, onIdle: (untilMs: number) => void): Promise<Reply | undefined> {
     const { deployment } = this;
     const worker = this.idle.pop() ?? this.start();
     const timeoutMs = processorTimeoutMs(deployment.config);
@@ -42,24 +42,29 @@ export class WorkerPool {
     let stuck: NodeJS.Timeout | undefined;
 
     return new Promise((resolve) => {
-      const finish = (response?: SQSBatchResponse): void => {
+      const finish = (reply?: Reply): void => {
         clearTimeout(timeout);
         clearTimeout(stuck);
         worker.off('message', hear).off('exit', died);
-        resolve(response);
+        resolve(reply);
       };
       const died = (): void => finish();
-      const hear = ({ response }: FromWorker): void => {
+      const hear = ({ reply, idleUntilMs }: FromWorker): void => {
         clearTimeout(stuck);
         stuck = setTimeout(kill, longestTimeoutMs(deployment.config) + STUCK_MARGIN_MS);
-        if (!response) return;
-        if (deployment === this.deployment) this.idle.push(worker);
+        if (idleUntilMs !== undefined) onIdle(idleUntilMs);
+        if (!reply) return;
+        if (deployment === this.deployment && !reply.isSpent) this.idle.push(worker);
         else kill();
-        finish(response);
+        finish(reply);
       };
       worker.on('message', hear).on('exit', died);
       worker.send({ batch, timeoutMs, offsetMs } satisfies ToWorker);
     });
+  }
+
+  moveClock(offsetMs: number): void {
+    for (const worker of this.workers) worker.send({ offsetMs } satisfies ToWorker);
   }
 
   stop(): void {

@@ -1,4 +1,4 @@
-import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import type { SQSEvent } from 'aws-lambda';
 import { providerModulePaths } from '../config/modules';
 import type { InboxConfig } from '../config/resolved';
 import type { Modules } from '../model/modules';
@@ -24,8 +24,18 @@ export interface Deployment {
 
 export type ToWorker =
   | { readonly deployment: Deployment }
+  | { readonly offsetMs: number }
   | { readonly batch: SQSEvent; readonly timeoutMs: number; readonly offsetMs: number };
-export type FromWorker = { readonly log?: LogEntry; readonly response?: SQSBatchResponse };
+export type FromWorker = { readonly log?: LogEntry; readonly idleUntilMs?: number; readonly reply?: Reply };
+
+/** How an invocation has ended. */
+export interface Reply {
+  /** Its message is to be deleted. */
+  readonly isDone: boolean;
+  readonly returnAfterSeconds?: number;
+  /** The process must not take another. */
+  readonly isSpent?: boolean;
+}
 
 /** While it works, a worker sends an empty message this often. */
 export const PULSE_MS = 500;

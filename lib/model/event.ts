@@ -90,4 +90,6 @@ export interface ReceivedEvent extends EventFacts {
   readonly secretGeneration?: string;
   /** For a test event: whether it came before its source had taken a live one, or after. */
   readonly test?: 'early' | 'stray';
+  /** Its value of each `limitBy` that its destinations had when it came, so that a nudge needs no body. */
+  readonly limitKeys?: readonly Mark[];
 }

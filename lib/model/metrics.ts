@@ -22,7 +22,9 @@ export const METRICS = {
   DeadEvents: { unit: 'Count' },
   /** The longest that an event found by this sweep has been ready to run. */
   OldestUnfinishedAge: { unit: 'Seconds' },
-  /** Reported only while a destination is paused. */
+  /** The same for a destination with a limit, which the other leaves out. Reported only while events wait for it. */
+  BacklogAge: { unit: 'Seconds', by: 'Destination' },
+  /** Reported only while a destination or source is paused. */
   OldestPauseAge: { unit: 'Seconds' },
   /** Events that are due, and were stored by a newer release. Reported only while there are some. */
   NewerEvents: { unit: 'Count' },

@@ -18,12 +18,20 @@ export interface Progress {
 
 /** A worker's hold on an event. A later worker that finds one still there knows that it was abandoned. */
 export interface Claim {
+  /** An event has at most one claim for each. The side lane and an own lane count as one for each destination. */
+  readonly lane: string;
   readonly token: string;
   readonly atMs: number;
+  readonly untilMs: number;
   /** The destination that was about to run. Until the worker has written one, it is the first that was due. */
   readonly running?: string;
-  readonly paused?: readonly string[];
+  /** What was paused, or belonged to other lanes. */
+  readonly passedOver?: readonly string[];
+  /** Outside the main lane, the one destination that the worker came for. */
+  readonly only?: string;
 }
+
+export const MAIN_LANE = 'main';
 
 export interface DeadLetter {
   readonly token: string;
@@ -32,8 +40,7 @@ export interface DeadLetter {
 }
 
 export interface EventRecord extends ReceivedEvent, Progress {
-  readonly claim?: Claim;
-  readonly claimedUntilMs?: number;
+  readonly claims: readonly Claim[];
   readonly letter?: DeadLetter;
   /** Set once the event is done or discarded. */
   readonly expiresAtMs?: number;
@@ -44,8 +51,13 @@ export function statusOf({ runs }: Progress): EventStatus {
   return (['dead', 'retrying', 'pending', 'discarded'] as const).find((status) => statuses.has(status)) ?? 'done';
 }
 
-export function isClaimed(record: EventRecord, nowMs: number): boolean {
-  return (record.claimedUntilMs ?? 0) > nowMs;
+export function isClaimed({ claims }: EventRecord, nowMs: number): boolean {
+  return claims.some(({ untilMs }) => untilMs > nowMs);
+}
+
+/** Whether any lane may take it. Until its object has seen it, it belongs to the main lane. */
+export function isAdmitted({ object, outcome }: Pick<EventRecord, 'object' | 'outcome'>): boolean {
+  return object === undefined || outcome !== undefined;
 }
 
 /** What may run now, least tried first, so that a destination which kills its worker holds up no other. */
@@ -56,8 +68,8 @@ export function dueRuns(runs: Runs, nowMs: number, paused: readonly string[]): [
 }
 
 /** The destination that a claim names. */
-export function runningUnder(claim: Claim, runs: Runs): string | undefined {
-  return claim.running ?? dueRuns(runs, claim.atMs, claim.paused ?? [])[0]?.[0];
+export function runningUnder({ running, atMs, passedOver = [], only }: Claim, runs: Runs): string | undefined {
+  return running ?? dueRuns(runs, atMs, passedOver).find(([name]) => name === (only ?? name))?.[0];
 }
 
 /** The attempt that the holder of an abandoned claim never recorded, and whose it was. */
@@ -68,11 +80,15 @@ export function abandonedAttempt(claim: Claim, runs: Runs): { destination?: stri
   };
 }
 
-/** For an operator's change, which clears an abandoned claim and with it the only trace of an attempt. */
-export function keepingAbandonedAttempt({ claim, runs }: EventRecord, changed: Progress): Progress {
-  if (!claim) return changed;
-  const { destination, attempt } = abandonedAttempt(claim, runs);
-  return { ...changed, runs: withRun(changed.runs, destination, (run) => attempted(run, attempt)) };
+/** For an operator's change, which clears abandoned claims and with them the only trace of their attempts. */
+export function keepingAbandonedAttempts({ claims, runs }: EventRecord, changed: Progress): Progress {
+  const kept = claims
+    .map((claim) => abandonedAttempt(claim, runs))
+    .reduce(
+      (all, { destination, attempt }) => withRun(all, destination, (run) => attempted(run, attempt)),
+      changed.runs,
+    );
+  return { ...changed, runs: kept };
 }
 
 export function withRun(runs: Runs, destination: string | undefined, change: (run: Run, name: string) => Run): Runs {

@@ -1,3 +1,5 @@
+import type { Slot } from './flow';
+
 export type RunStatus = 'pending' | 'retrying' | 'succeeded' | 'skipped' | 'dead' | 'discarded';
 
 /** One destination's attempts at one event. */
@@ -9,6 +11,10 @@ export interface Run {
   readonly failures?: number;
   /** When a retry may run, or since when a pending run has waited. */
   readonly nextAtMs?: number;
+  /** Since when its attempts have only asked for waits. */
+  readonly deferredSinceMs?: number;
+  /** When its destination's rate lets the next attempt start. */
+  readonly slot?: Slot;
   /** The latest attempts, oldest first. */
   readonly history?: readonly Attempt[];
   /** How often it was told to run again after a success. Each time has its own idempotency key. */
@@ -50,6 +56,7 @@ export const DEFAULT_RETRY_MS: readonly number[] = [60_000, 300_000, 1_800_000, 
 
 const MAX_HISTORY = 20;
 const MAX_JITTER = 0.1;
+const MAX_DEFERRAL_MS = 86_400_000;
 
 export function pendingRun(nowMs: number): Run {
   return { status: 'pending', attempts: 0, nextAtMs: nowMs };
@@ -98,11 +105,16 @@ export interface Failure {
   readonly retryMs: readonly number[];
   /** In [0, 1). */
   readonly jitter: number;
-  readonly kind: 'ordinary' | 'permanent' | 'abandoned';
+  /** `deferred`: the destination threw `RetryAfter`. */
+  readonly kind: 'ordinary' | 'permanent' | 'abandoned' | 'deferred';
   readonly retryAfterMs?: number;
 }
 
 export function fail(run: Run, { attempt, nowMs, retryMs, jitter, kind, retryAfterMs = 0 }: Failure): Run {
+  const deferredSinceMs = kind === 'deferred' ? (run.deferredSinceMs ?? nowMs) : undefined;
+  if (deferredSinceMs !== undefined && nowMs < deferredSinceMs + MAX_DEFERRAL_MS)
+    return { ...attempted(run, attempt), status: 'retrying', nextAtMs: nowMs + retryAfterMs, deferredSinceMs };
+
   const failures = run.failures ?? 0;
   const waitMs = retryMs[failures];
   if (kind === 'permanent' || waitMs === undefined) return ended(attempted(run, attempt), 'dead');
@@ -114,6 +126,7 @@ export function fail(run: Run, { attempt, nowMs, retryMs, jitter, kind, retryAft
     status: 'retrying',
     failures: failures + 1,
     nextAtMs: Math.ceil(nowMs + delayMs),
+    deferredSinceMs,
   };
 }
 
@@ -140,9 +153,10 @@ export function lastError(run: Run): string | undefined {
 }
 
 export function attempted(run: Run, attempt: Attempt): Run {
-  return { ...run, attempts: run.attempts + 1, history: [...(run.history ?? []), attempt].slice(-MAX_HISTORY) };
+  const history = [...(run.history ?? []), attempt].slice(-MAX_HISTORY);
+  return { ...run, attempts: run.attempts + 1, history, slot: undefined };
 }
 
 function ended(run: Run, status: RunStatus): Run {
-  return { ...run, status, failures: undefined, nextAtMs: undefined };
+  return { ...run, status, failures: undefined, nextAtMs: undefined, deferredSinceMs: undefined, slot: undefined };
 }

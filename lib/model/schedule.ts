@@ -10,6 +10,8 @@ export type Schedule =
       readonly sweepAtMs: number | undefined;
       /** Whether it waits for a paused destination. */
       readonly held: boolean;
+      /** A nudge waits in a lane's queue, so the sweep goes on doubling its wait. */
+      readonly isQueued?: true;
     };
 
 export interface ScheduleInput {
@@ -19,6 +21,8 @@ export interface ScheduleInput {
   readonly letter?: DeadLetter;
   /** How long to wait for a message that is being sent for whatever is due. */
   readonly waitMs?: number;
+  /** Runs that are due and have their nudges, and when the sweep was going to look at them. */
+  readonly queued?: { readonly names: readonly string[]; readonly sweepAtMs: number };
 }
 
 /** A resume wakes held events. This is for one that it missed. */
@@ -27,7 +31,7 @@ const MAX_RESEND_WAIT_MS = 1_800_000;
 
 export function scheduleOf(
   runs: Runs,
-  { nowMs, retentionMs, paused = [], letter, waitMs = 0 }: ScheduleInput,
+  { nowMs, retentionMs, paused = [], letter, waitMs = 0, queued }: ScheduleInput,
 ): Schedule {
   const open = Object.entries(runs).filter(([, run]) => isOpen(run));
   const dead = hasDeadRun(runs);
@@ -35,6 +39,7 @@ export function scheduleOf(
 
   const times = open.map(([name, run]) => {
     if (paused.includes(name)) return nowMs + HELD_RECHECK_MS;
+    if (queued?.names.includes(name)) return queued.sweepAtMs;
     return dueAtMs(run) > nowMs ? dueAtMs(run) : nowMs + waitMs;
   });
   if (needsLetter(runs, letter)) times.push(nowMs + waitMs);
@@ -42,6 +47,7 @@ export function scheduleOf(
     kind: dead ? 'dead' : 'unfinished',
     sweepAtMs: times.length > 0 ? Math.min(...times) : undefined,
     held: open.some(([name]) => paused.includes(name)),
+    ...(queued?.names.length && { isQueued: true }),
   };
 }
 

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
-import { isClaimed, keepingAbandonedAttempt, type Progress } from '../model/progress';
-import { isOpen } from '../model/run';
+import { Lanes } from '../lanes/lanes';
+import { pausedFor } from '../model/pauses';
+import { dueRuns, isClaimed, keepingAbandonedAttempts, type Progress } from '../model/progress';
 import { scheduleOf } from '../model/schedule';
 import type { StoredEvent } from '../store/event-item';
 import type { Inbox } from './inbox';
@@ -34,7 +35,8 @@ export async function editAll(
 ): Promise<BulkResult> {
   const { store, config, runtime } = inbox;
   const { clock } = runtime;
-  const { paused } = await store.control.pauses();
+  const { paused: pauses, sidelined } = await store.control.pauses();
+  const lanes = new Lanes(inbox, store);
   const countUnseen = unseenCounter(inbox);
   const totals = { changed: 0, busy: 0, unchanged: 0 };
 
@@ -51,11 +53,14 @@ export async function editAll(
       if (isClaimed(event, clock.now())) continue;
 
       const timing = { nowMs: clock.now(), retentionMs: config.retentionMs, waitMs: runtime.lifetimes.resendAfterMs };
+      const paused = pausedFor(pauses, { ...event, runs: progress.runs });
       const schedule = scheduleOf(progress.runs, { ...timing, paused, letter: event.letter });
       const counted = schedule.kind === 'finished' ? await countUnseen(event) : {};
-      const change = { progress: { ...keepingAbandonedAttempt(event, progress), ...counted }, schedule };
+      const change = { progress: { ...keepingAbandonedAttempts(event, progress), ...counted }, schedule };
       if ((await store.progress.saveAndFreeKeys(event, change)) === 'lost') continue;
-      if (Object.values(progress.runs).some(isOpen)) await store.queue.sendNudge(event);
+      // A paused run's event still goes to its object.
+      const names = dueRuns(progress.runs, clock.now(), []).map(([name]) => name);
+      if (names.length > 0) await lanes.nudge(event, { names, sidelined });
       if (change.progress.erased) await store.events.deleteBodies(event);
       return 'changed';
     }

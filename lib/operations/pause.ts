@@ -1,4 +1,6 @@
-import { destinationNamed, type Inbox } from './inbox';
+import { UserError } from '../model/errors';
+import { pauseNameOf } from '../model/pauses';
+import { destinationNamed, type Inbox, sourceNamed } from './inbox';
 
 /** Its events are still accepted, and spend no attempts. */
 export async function pause(inbox: Inbox, destination: string): Promise<void> {
@@ -11,4 +13,20 @@ export async function resume(inbox: Inbox, destination: string): Promise<void> {
   // A destination that has left the config can still be resumed, so that its events end.
   if (!paused.includes(destination)) destinationNamed(inbox, destination);
   await inbox.store.control.resume(destination);
+}
+
+/** Holds all that the source's events would run. They are still accepted, and still update their objects. */
+export async function pauseSource(inbox: Inbox, source: string): Promise<void> {
+  const { name } = sourceNamed(inbox, source);
+  if (inbox.resources.workers === undefined)
+    throw new UserError(
+      'the deployed inbox is of an earlier release, which cannot pause a source; deploy it first, or pause destinations',
+    );
+  await inbox.store.control.pause(pauseNameOf(name));
+}
+
+export async function resumeSource(inbox: Inbox, source: string): Promise<void> {
+  const { paused } = await inbox.store.control.pauses();
+  if (!paused.includes(pauseNameOf(source))) sourceNamed(inbox, source);
+  await inbox.store.control.resume(pauseNameOf(source));
 }

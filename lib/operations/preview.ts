@@ -22,6 +22,8 @@ export type Hindrance = keyof typeof WHY;
 
 const WHY = {
   paused: (name: string, hints: Hints) => `it is paused; they run after: ${hints.command(`resume ${name}`)}`,
+  'source-paused': (_name: string, hints: Hints) =>
+    `their source is paused; see which with: ${hints.command('status')}`,
   removed: (name: string) =>
     `it has left the config; add it again, give its successor "renamedFrom": "${name}", or discard them`,
   discarded: () => 'discarded; only a replay by id, or of the status discarded, revives those',

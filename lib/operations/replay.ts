@@ -1,6 +1,7 @@
 import type { Destination } from '../config/resolved';
 import { subscribes } from '../intake/routing';
 import { UserError } from '../model/errors';
+import { pauseNameOf } from '../model/pauses';
 import { isOwnRun, isUnsettled, pendingRun, type Run, revive } from '../model/run';
 import type { Round } from '../store/control';
 import type { StoredEvent } from '../store/event-item';
@@ -75,8 +76,9 @@ export async function planReplay(
       if (destination && !repeatWrites) assertNoRepeatedWrites(inbox, destination, event);
       if (isTest) hindrances[name] = 'test';
       else if (paused.includes(name)) hindrances[name] = 'paused';
+      else if (paused.includes(pauseNameOf(event.source)) && !isOwnRun(name)) hindrances[name] = 'source-paused';
       else if (await isKeyTaken(inbox, event, name)) hindrances[name] = 'once';
-      const isWaitingAlready = hindrances[name] === 'paused' && run?.status === 'pending' && !round;
+      const isWaitingAlready = hindrances[name]?.endsWith('paused') && run?.status === 'pending' && !round;
       if (isWaitingAlready) continue;
       const revived = marked(run ? revive(run, nowMs) : pendingRun(nowMs));
       runs[name] = event.test !== undefined && isOneId(filter.id) ? { ...revived, asTest: 'allowed' } : revived;

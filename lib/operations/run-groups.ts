@@ -1,6 +1,7 @@
 import { isUnsettled, lastError, type Run } from '../model/run';
 import { sha256Hex } from '../model/sha256';
 import type { IndexEntry } from '../store/event-index';
+import type { StoredEvent } from '../store/event-item';
 import { inBatches } from '../store/streams';
 import type { Inbox } from './inbox';
 
@@ -26,12 +27,14 @@ export function groupIdOf(source: string, destination: string, run: Run): string
 export async function groupRuns(
   { store }: Inbox,
   entries: readonly IndexEntry[],
+  onEvent?: (event: StoredEvent) => void,
 ): Promise<{ groups: RunGroup[]; newer: number }> {
   const groups = new Map<string, RunGroup>();
   let newer = 0;
   for await (const batch of inBatches(entries, 100)) {
     const found = await store.events.getReadable(batch.map(({ key }) => key));
     newer += found.newer;
+    for (const event of found.events) onEvent?.(event);
     for (const { source, runs, receivedAtMs } of found.events) {
       for (const [destination, run] of Object.entries(runs).filter(([, run]) => isUnsettled(run))) {
         const status = run.status as RunGroup['status'];

@@ -1,11 +1,13 @@
 import pMap from 'p-map';
-import type { Destination } from '../config/resolved';
+import { sourcesAmong } from '../model/pauses';
 import { take } from '../store/streams';
 import { type AlarmReach, alarmReach } from './alarms';
+import { BacklogTally, sampleOf } from './backlogs';
+import { type DestinationStatus, destinationStatuses } from './destination-status';
 import { workEntries } from './find-events';
 import { type Inbox, isoTime } from './inbox';
 import { groupRuns, type RunGroup } from './run-groups';
-import { type SecretState, type SourceStatus, secretState, sourceStatus } from './source-status';
+import { type SourceStatus, sourceStatus } from './source-status';
 import { type UnmatchedPattern, unmatchedPatterns } from './unmatched';
 
 export interface Status {
@@ -25,6 +27,8 @@ export interface Status {
   readonly secretsNotSet: readonly string[];
   readonly sources: readonly SourceStatus[];
   readonly destinations: readonly DestinationStatus[];
+  /** Those that have left the config too. */
+  readonly pausedSources: readonly string[];
   /** Sources that have left the config, and were still called within the last week. */
   readonly removedSources: readonly { readonly name: string; readonly calledAt: string }[];
   readonly unmatched: readonly UnmatchedPattern[];
@@ -35,20 +39,13 @@ export interface Status {
   readonly alarms?: AlarmReach;
 }
 
-export interface DestinationStatus {
-  readonly name: string;
-  readonly kind: Destination['target']['kind'];
-  readonly paused: boolean;
-  readonly secret: SecretState | null;
-}
-
 const MAX_COUNTED = 100_000;
 const MAX_GROUPED = 5_000;
 const RECENT_EVENTS = 400;
 
 export async function inboxStatus(inbox: Inbox): Promise<Status> {
   const { store, config } = inbox;
-  const [unfinished, dead, doubts, recent, { paused }, heartbeatMs, removed, alarms] = await Promise.all([
+  const [unfinished, dead, doubts, recent, switches, heartbeatMs, removed, alarms] = await Promise.all([
     workEntries(inbox, ['unfinished'], MAX_COUNTED),
     workEntries(inbox, ['dead'], MAX_COUNTED),
     take(store.objectIndex.doubtEntries(), MAX_COUNTED),
@@ -61,19 +58,12 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
   const sources = await pMap(Object.values(config.sources), (source) => sourceStatus(inbox, source, recent), {
     concurrency: 8,
   });
-  const destinations = await pMap(
-    Object.values(config.destinations),
-    async (destination): Promise<DestinationStatus> => ({
-      name: destination.name,
-      kind: destination.target.kind,
-      paused: paused.includes(destination.name),
-      secret:
-        destination.target.kind === 'http'
-          ? await secretState(inbox, store.secrets.destinationRef(destination).id)
-          : null,
-    }),
-    { concurrency: 8 },
-  );
+  const tally = new BacklogTally(inbox.runtime.clock.now(), switches.paused);
+  const newest = [...dead.slice(0, MAX_GROUPED), ...unfinished.slice(0, MAX_GROUPED)];
+  const grouped = await groupRuns(inbox, newest, (event) => tally.add(event));
+  for (const { keys, weight } of [dead, unfinished].map((entries) => sampleOf(entries.slice(MAX_GROUPED))))
+    for (const event of (await store.events.getReadable(keys)).events) tally.add(event, weight);
+  const destinations = await destinationStatuses(inbox, switches, tally.backlogs);
   return {
     inbox: inbox.resources.name,
     baseUrl: inbox.baseUrl,
@@ -81,7 +71,7 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     unfinished: unfinished.length,
     dead: dead.length,
     doubts: doubts.length,
-    ...(await groupRuns(inbox, [...dead.slice(0, MAX_GROUPED), ...unfinished.slice(0, MAX_GROUPED)])),
+    ...grouped,
     isSampled: Math.max(dead.length, unfinished.length) > MAX_GROUPED,
     secretsNotSet: [
       ...[...sources, ...destinations].filter(({ secret }) => secret === 'not-set').map(({ name }) => name),
@@ -89,6 +79,7 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     ],
     sources,
     destinations,
+    pausedSources: sourcesAmong(switches.paused),
     removedSources: removed.map(({ name, calledAtMs }) => ({ name, calledAt: new Date(calledAtMs).toISOString() })),
     unmatched: unmatchedPatterns(config, recent),
     lastSweepAt: isoTime(heartbeatMs),

@@ -1,7 +1,7 @@
 import type { TransactWriteItem } from '@aws-sdk/client-dynamodb';
 import { v5 as uuid } from 'uuid';
 import type { Destination } from '../config/resolved';
-import type { Call, CallDestination } from '../destinations/call';
+import type { Call, OpenDestination } from '../destinations/call';
 import { PermanentError } from '../handler/permanent-error';
 import type { InboxEvent, TransactItem } from '../handler/types';
 import { UserError } from '../model/errors';
@@ -47,6 +47,12 @@ export interface LateFault {
   readonly hasWrites: boolean;
 }
 
+export interface Leftovers {
+  onLate(fault: LateFault): void;
+  /** The attempt has failed while its handler was running. `ended` resolves if that stops. */
+  onOverrun(ended: Promise<unknown>): void;
+}
+
 /** The business key of a destination with `once`. A correction has none: it is news, whichever event took the key. */
 export function businessKeyOf({ once }: Destination, event: InboxEvent): string | undefined {
   if (once === undefined || event.type === REFRESHED_TYPE) return undefined;
@@ -70,15 +76,16 @@ export function idempotencyKeyOf(
 
 /** Runs one destination within its timeout, and collects the writes that it asks for. Throws when it fails. */
 export async function attempt(
-  callDestination: CallDestination,
+  open: OpenDestination,
   clock: Clock,
   call: Omit<Call, 'context'>,
   identity: { readonly idempotencyKey: string; readonly attempt: number },
-  onLate: (fault: LateFault) => void,
+  { onLate, onOverrun }: Leftovers,
 ): Promise<AttemptResult> {
   const writes: TransactWriteItem[] = [];
   let state: 'running' | 'returned' | 'failed' = 'running';
   let hasLateWrite = false;
+  const isHandler = call.destination.target.kind === 'handler';
   const report = (error: Error, isWrite = false): void =>
     onLate({ error, hadFailed: state === 'failed', isWrite, hasWrites: writes.length > 0 });
 
@@ -107,14 +114,19 @@ export async function attempt(
       };
       deadline.addEventListener('abort', () => stop.abort(deadline.reason));
       const { signal } = stop;
-      signal.addEventListener('abort', () => fail(signal.reason));
-      callDestination({ ...call, context: { ...identity, signal, transact } }).then((reply) => {
-        end('returned');
-        resolve(reply);
-      }, fail);
+      const ended = open(call.destination)
+        .then((send) => send({ ...call, context: { ...identity, signal, transact } }))
+        .then((reply) => {
+          end('returned');
+          resolve(reply);
+        }, fail);
+      signal.addEventListener('abort', () => {
+        if (state === 'running' && isHandler) onOverrun(ended);
+        fail(signal.reason);
+      });
     });
   const timed = (): Promise<string | undefined> => withTimeout(clock, call.destination.timeoutMs, run);
-  const reply = await (call.destination.target.kind === 'handler' ? owning(onStray, timed) : timed());
+  const reply = await (isHandler ? owning(onStray, timed) : timed());
   if (writes.length > MAX_TRANSACT_ITEMS) {
     const problem = `transact was given ${writes.length} items, and takes ${MAX_TRANSACT_ITEMS}: DynamoDB allows 100, and one records the success`;
     throw loggable(new PermanentError(problem));

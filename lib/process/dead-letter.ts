@@ -1,5 +1,5 @@
 import type { ProcessorConfig } from '../config/function-configs';
-import { isClaimed, keepingAbandonedAttempt, mapRuns } from '../model/progress';
+import { isClaimed, keepingAbandonedAttempts, mapRuns } from '../model/progress';
 import { revive } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -23,7 +23,7 @@ export async function handleDeadLetter(
   const runs = mapRuns(event.runs, (run) => (run.status === 'dead' ? revive(run, nowMs) : run));
   // The sweep sends the nudge, which brings the event back to its object's group.
   const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs });
-  const progress = keepingAbandonedAttempt(event, { ...event, runs });
+  const progress = keepingAbandonedAttempts(event, { ...event, runs });
   if ((await store.progress.save(event, { progress, schedule })) === 'lost') return 'busy';
   runtime.log({ level: 'info', message: 'redriven', source: event.source, eventId: event.id, type: event.type });
   return 'delete';

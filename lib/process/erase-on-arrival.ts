@@ -1,7 +1,7 @@
 import { erasedProgress } from '../model/progress';
 import { skip } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
-import type { Worker, WorkerTurn } from './worker';
+import type { Edit, Worker, WorkerTurn } from './worker';
 
 /** Whether a copy holds what an operator has erased. */
 export async function repeatsErased({ setup }: Worker, copy: StoredEvent, ownerId: string): Promise<boolean> {
@@ -17,9 +17,8 @@ export async function eraseOnArrival(
   turn: WorkerTurn,
   copyOf?: string,
 ): Promise<WorkerTurn | undefined> {
-  const { runs } = erasedProgress(turn.event, (run) => skip(run, copyOf));
-  const change = worker.changeTo(turn, runs);
-  const saved = await worker.save(turn, { ...change, progress: { ...change.progress, erased: true, copyOf } });
+  const emptied: Edit = ({ event }) => erasedProgress(event, (run) => skip(run, copyOf)).runs;
+  const saved = await worker.save(turn, worker.changeTo(turn, emptied, { progress: { erased: true, copyOf } }));
   const { location } = turn.event.packedBody;
   // No item names it any more, so the sweep finds it if this fails.
   if (saved && location !== undefined) await worker.setup.store.bodies.delete(location).catch(() => undefined);

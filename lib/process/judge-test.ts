@@ -1,9 +1,10 @@
 import { skipsTests } from '../intake/test-events';
+import { isTaken } from '../model/next-step';
 import { mapRuns } from '../model/progress';
 import { isUnsettled, type Run, skip } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
 import { eraseOnArrival } from './erase-on-arrival';
-import type { Worker, WorkerTurn } from './worker';
+import type { Edit, Worker, WorkerTurn } from './worker';
 
 export type TestVerdict = 'run' | 'skip' | 'erase';
 
@@ -29,8 +30,11 @@ export async function carryOutVerdict(
   const admitted: WorkerTurn = { ...turn, stage: 'admitted' };
   if (verdict === 'run') return admitted;
   if (verdict === 'erase') return eraseOnArrival(worker, turn);
-  const runs = mapRuns(turn.event.runs, (run) => (isUnasked(run) ? { ...skip(run), asTest: 'skipped' } : run));
-  return worker.save(admitted, worker.changeTo(turn, runs));
+  const skipped: Edit = (now) =>
+    mapRuns(now.event.runs, (run, name) =>
+      isUnasked(run) && !isTaken(now, name) ? { ...skip(run), asTest: 'skipped' } : run,
+    );
+  return worker.save(admitted, worker.changeTo(turn, skipped));
 }
 
 function isUnasked(run: Run): boolean {

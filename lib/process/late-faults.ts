@@ -1,7 +1,7 @@
 import type { ProcessorConfig } from '../config/function-configs';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
-import { isClaimed, keepingAbandonedAttempt, withRun } from '../model/progress';
+import { isClaimed, keepingAbandonedAttempts, withRun } from '../model/progress';
 import { faultAfterwards } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -73,7 +73,7 @@ class LateFaults {
     );
     if (runs[fault.destination] === event.runs[fault.destination]) return true;
     const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs, letter: event.letter });
-    const progress = keepingAbandonedAttempt(event, { ...event, runs });
+    const progress = keepingAbandonedAttempts(event, { ...event, runs });
     return (await this.store.progress.save(event, { progress, schedule })) !== 'lost';
   }
 }

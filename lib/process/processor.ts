@@ -1,6 +1,7 @@
 import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { ProcessorConfig } from '../config/function-configs';
-import { createCallDestination } from '../destinations/call-destination';
+import { createOpenDestination } from '../destinations/open-destination';
+import { Lanes } from '../lanes/lanes';
 import { describeError } from '../model/errors';
 import { CLAIM_MARGIN_MS, RECORDING_MS, REFETCH_TIMEOUT_MS } from '../model/time-budget';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
@@ -8,32 +9,55 @@ import type { StoredEvent } from '../store/event-item';
 import { type Message, parseMessage } from '../store/queue';
 import type { Store } from '../store/store';
 import { handleDeadLetter } from './dead-letter';
+import { type Disposal, disposalAfter, isOutOfReceives, SOON, whileBusy } from './disposal';
+import { lateFaultsOf } from './late-faults';
+import { Overrun } from './overrun';
+import { Position } from './position';
 import { createPrepare } from './prepare';
 import { waitingUpTo } from './reorder';
 import { takeTurn } from './take-turn';
 import { Worker, type WorkerSetup } from './worker';
 
-/** What becomes of a message: `return-soon` fails it without the wait for its visibility timeout. */
-type Disposal = 'delete' | 'return' | 'return-soon';
+/** One message in one invocation. */
+interface Job {
+  readonly message: Message;
+  readonly record: SQSRecord;
+  readonly invocation: Invocation;
+}
 
 export function createProcessor(
   setup: LambdaSetup<ProcessorConfig>,
   store: Store,
 ): (batch: SQSEvent, invocation: Invocation) => Promise<SQSBatchResponse> {
   const { config, runtime } = setup;
+  const lanes = new Lanes(setup, store);
   const workerSetup: WorkerSetup = {
     ...setup,
     store,
+    lanes,
     prepare: createPrepare(setup, store),
-    call: createCallDestination(setup, store),
+    open: createOpenDestination(setup, store),
   };
 
-  async function claimAndRun(key: string, invocation: Invocation): Promise<void> {
-    const paused = await store.control.pausedNow();
+  async function claimAndRun(key: string, { message, record, invocation }: Job, overrun: Overrun): Promise<Disposal> {
+    const { paused, sidelined } = await store.control.switchesNow();
+    const { errand } = message;
+    const assignment = errand && {
+      ...errand,
+      destination: store.destinationNames.toCurrent(errand.destination),
+      group: record.attributes.MessageGroupId ?? '',
+    };
+    const passedOver = assignment ? paused : [...paused, ...lanes.outsideMain(sidelined)];
     const untilMs = runtime.clock.now() + invocation.getRemainingTimeInMillis() + CLAIM_MARGIN_MS;
-    // Without the claim there is nothing to do: whatever is unfinished stays in the sweep's index.
-    const event = await store.progress.claim(key, untilMs, paused);
-    if (event) await takeTurn(new Worker(workerSetup, paused, invocation), event);
+    const claimed = await store.progress.claim(key, untilMs, passedOver, assignment?.destination);
+    // Whatever is unfinished stays in the sweep's index.
+    if (!claimed) return 'delete';
+    if ('busyUntilMs' in claimed) return whileBusy(record, claimed.busyUntilMs - runtime.clock.now());
+
+    const position = new Position(lanes, sidelined, assignment);
+    const worker = new Worker(workerSetup, { invocation, paused, position, overrun });
+    const turn = await takeTurn(worker, claimed);
+    return turn ? disposalAfter(worker, turn, record) : 'delete';
   }
 
   function neededMs({ source, runs }: StoredEvent): number {
@@ -41,44 +65,55 @@ export function createProcessor(
     return Math.max(0, ...timeouts) + 2 * RECORDING_MS + (config.sources[source]?.refetch ? REFETCH_TIMEOUT_MS : 0);
   }
 
-  async function dispose(message: Message, messageId: string, invocation: Invocation): Promise<Disposal> {
-    if (message.letter !== undefined) {
-      const result = await handleDeadLetter(setup, store, { key: message.key, token: message.letter, messageId });
-      return ({ delete: 'delete', fail: 'return-soon', busy: 'return' } as const)[result];
-    }
-    if (!message.reorder) {
-      await claimAndRun(message.key, invocation);
-      return 'delete';
-    }
+  async function followNudge(job: Job, overrun: Overrun): Promise<Disposal> {
+    const { message, invocation } = job;
+    if (!message.reorder) return claimAndRun(message.key, job, overrun);
     for (const [index, event] of (await waitingUpTo(store, message.key)).entries()) {
       // An event must not spend an attempt on time that others used up.
-      if (index > 0 && invocation.getRemainingTimeInMillis() < neededMs(event)) return 'return-soon';
-      await claimAndRun(event.key, invocation);
+      if (overrun.isRunning || (index > 0 && invocation.getRemainingTimeInMillis() < neededMs(event))) return SOON;
+      const disposal = await claimAndRun(event.key, job, overrun);
+      if (disposal !== 'delete') return disposal;
     }
     return 'delete';
   }
 
-  async function succeeds(record: SQSRecord, invocation: Invocation): Promise<boolean> {
+  async function dispose(record: SQSRecord, invocation: Invocation, overrun: Overrun): Promise<Disposal> {
     const { messageId } = record;
-    try {
-      const message = parseMessage(record.body);
-      if (!message) {
-        runtime.log({
-          level: 'warn',
-          message: 'foreign-message',
-          messageId,
-          detail: 'the inbox did not send this message; it goes to the DLQ',
-        });
-        return false;
-      }
-      const disposal = await dispose(message, messageId, invocation);
-      if (disposal === 'return-soon')
-        await store.queue.returnSoon(message, record.receiptHandle, record.eventSourceARN);
-      return disposal === 'delete';
-    } catch (error) {
-      runtime.log({ level: 'error', message: 'processor-failed', messageId, detail: describeError(error) });
-      return false;
+    const message = parseMessage(record.body);
+    if (!message) {
+      const detail = 'the inbox did not send this message; it goes to the DLQ';
+      runtime.log({ level: 'warn', message: 'foreign-message', messageId, detail });
+      return 'return';
     }
+    if (message.letter !== undefined) {
+      const result = await handleDeadLetter(setup, store, { key: message.key, token: message.letter, messageId });
+      return ({ delete: 'delete', fail: SOON, busy: 'return' } as const)[result];
+    }
+    const disposal = await followNudge({ message, record, invocation }, overrun);
+    return isOutOfReceives(message, record) ? 'delete' : disposal;
+  }
+
+  async function succeeds(record: SQSRecord, invocation: Invocation): Promise<boolean> {
+    const overrun = new Overrun();
+    const disposal = await dispose(record, invocation, overrun).catch((error: unknown): Disposal => {
+      runtime.log({
+        level: 'error',
+        message: 'processor-failed',
+        messageId: record.messageId,
+        detail: describeError(error),
+      });
+      return 'return';
+    });
+    if (typeof disposal === 'object') await store.queue.returnAfter(record, disposal.afterSeconds);
+    // Lambda freezes the process as soon as the invocation ends.
+    await lateFaultsOf(setup, store).record();
+    if (overrun.isRunning) {
+      if (disposal === 'delete') await store.queue.delete(record);
+      const detail = 'a handler went on after its attempt had failed; pass it context.signal, so that it stops';
+      runtime.log({ level: 'warn', message: 'process-ended', detail });
+      runtime.endProcess();
+    }
+    return disposal === 'delete';
   }
 
   return async ({ Records }, invocation) => {

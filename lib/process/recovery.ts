@@ -11,7 +11,9 @@ export async function expireClaims(store: Store, messageBody: string): Promise<v
   const message = parseMessage(messageBody);
   if (!message || message.letter !== undefined) return;
   const events = message.reorder ? await waitingUpTo(store, message.key) : await store.events.getMany([message.key]);
-  for (const event of events) await store.events.expireClaim(event);
+  const { errand } = message;
+  const its = store.progress.laneFor(errand && store.destinationNames.toCurrent(errand.destination));
+  for (const event of events) await store.events.expireClaims(event, ({ lane }) => lane === its);
 }
 
 /** After every worker and the queues were lost: ends each claim, and sends a nudge for each unfinished event. */
@@ -23,7 +25,7 @@ export async function requeueUnfinished(store: Store): Promise<void> {
   const requeue = async (key: string): Promise<void> => {
     const [event] = (await store.events.getReadable([key])).events;
     if (!event || !Object.values(event.runs).some(isOpen)) return;
-    await store.events.expireClaim(event);
+    await store.events.expireClaims(event);
     await store.queue.sendNudge(event);
   };
   await pMap(keys, requeue, { concurrency: 8 });

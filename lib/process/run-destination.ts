@@ -1,4 +1,5 @@
 import { PermanentError } from '../handler/permanent-error';
+import type { Postponement } from '../lanes/gate';
 import { bounded, UserError } from '../model/errors';
 import { MAX_NESTING } from '../model/limits';
 import { type LoggedError, loggable, logged } from '../model/logged-error';
@@ -8,28 +9,28 @@ import { STATE_RUN, skip, succeed, UNPARSED_RUN } from '../model/run';
 import { secretFieldsOf } from '../providers/definition/inspect';
 import { withoutEchoes } from '../providers/read/echoes';
 import { groupOf, onceKey } from '../store/keys';
-import type { Change } from '../store/progress';
+import type { Change, Commit } from '../store/progress';
 import { parsePayload } from '../template/payload';
 import { type AttemptResult, attempt, businessKeyOf, idempotencyKeyOf, type LateFault } from './attempt';
 import type { Prepared } from './event-view';
 import { toInboxEvent } from './event-view';
 import { lateFaultsOf } from './late-faults';
-import type { Worker, WorkerTurn } from './worker';
+import { noteFailure, noteSuccess } from './moves';
+import { awaitStart, pushBack } from './pacing';
+import { type Edit, type Worker, type WorkerTurn, waitAskedBy } from './worker';
 
 const UNPARSED = `the body is not valid JSON or a form in UTF-8, or nests over ${MAX_NESTING} levels; read it with --raw, then discard the event`;
 
 /** Makes one attempt at the destination that the claim names, and records it. Undefined if the claim was lost. */
 export async function runDestination(worker: Worker, begun: WorkerTurn, name: string): Promise<WorkerTurn | undefined> {
-  const { store, resources, runtime, call } = worker.setup;
-  const atMs = runtime.clock.now();
+  const { store, resources, runtime, open } = worker.setup;
+  let atMs = runtime.clock.now();
   let turn = begun;
   const timed = (): Attempt => ({ atMs, durationMs: runtime.clock.now() - atMs });
   const result = (change: (run: Run) => Run): Change =>
-    worker.changeTo(
-      turn,
-      withRun(turn.event.runs, name, (run) => discreet(worker, turn, change(run))),
-    );
-  const failure = (error: unknown): Change => result((run) => worker.failedWith(name, run, timed(), error));
+    worker.changeTo(turn, ({ event }) => withRun(event.runs, name, (run) => discreet(worker, turn, change(run))));
+  const failure = (error: unknown, made = timed()): Change =>
+    result((run) => worker.failedWith(name, run, made, error));
 
   let answer: AttemptResult = { writes: [] };
   let isRecorded = false;
@@ -60,6 +61,9 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
         turn = taken;
       }
 
+      const postponement = await awaitStart(worker, turn, destination);
+      if (postponement) return postpone(worker, turn, name, postponement);
+      atMs = runtime.clock.now();
       const run = turn.event.runs[name] as Run;
       const {
         objectId,
@@ -68,30 +72,61 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
       const bodyLocation = location === undefined ? undefined : { bucket: resources.bucketName, key: location };
       const culprit = { event: turn.event, destination: name, attempt: run.attempts + 1 };
       answer = await attempt(
-        call,
+        open,
         runtime.clock,
         { destination, event, objectId, group: groupOf(turn.event), bodyLocation },
         { idempotencyKey: idempotencyKeyOf(keyName, event, businessKey, run), attempt: culprit.attempt },
-        (fault) => lateFaultsOf(worker.setup, store).report({ ...culprit, isFatal: isFatal(fault) }, fault),
+        {
+          onLate: (fault) => lateFaultsOf(worker.setup, store).report({ ...culprit, isFatal: isFatal(fault) }, fault),
+          onOverrun: (ended) => worker.overrun.watch(ended),
+        },
       );
     }
   } catch (error) {
-    return worker.save(turn, failure(error), logged(error));
+    const made = timed();
+    await Promise.all([pushBack(worker, turn, name, waitAskedBy(error)), worker.overrun.allowGrace(runtime.clock)]);
+    const saved = worker.save(turn, failure(error, made), logged(error));
+    return saved.finally(() => noteFailure(worker, name, made.durationMs));
   }
 
   const { reply, writes } = answer;
-  const change = result((run) => succeed(run, { ...timed(), reply: reply && bounded(reply, 200) }, writes.length > 0));
-  if (writes.length === 0)
-    return worker.save(turn, change).finally(() => {
-      isRecorded = true;
-    });
+  const made = { ...timed(), reply: reply && bounded(reply, 200) };
+  const change = result((run) => succeed(run, made, writes.length > 0));
+  const saved = await (writes.length > 0
+    ? commit(worker, turn, { change, writes, orElse: failure })
+    : worker.save(turn, change).finally(() => {
+        isRecorded = true;
+      }));
+  await noteSuccess(worker, name);
+  return saved;
+}
+
+async function commit(
+  worker: Worker,
+  turn: WorkerTurn,
+  { orElse, ...success }: Commit,
+): Promise<WorkerTurn | undefined> {
   let refusal: LoggedError | undefined;
-  const orElse = (cause: Error): Change => {
+  const noting = (cause: Error): Change => {
     refusal = logged(cause);
-    return failure(cause);
+    return orElse(cause);
   };
-  const saved = await store.progress.commit(turn.event, { change, writes, orElse });
+  const saved = await worker.setup.store.progress.commit(turn.event, { ...success, orElse: noting });
   return worker.adopt(turn, saved, refusal);
+}
+
+/** Ends the claim without an attempt. The nudge comes back when the destination's limits allow. */
+function postpone(
+  worker: Worker,
+  turn: WorkerTurn,
+  name: string,
+  { slot, returnAtMs }: Postponement,
+): Promise<WorkerTurn | undefined> {
+  const waiting = { ...turn, returnAtMs };
+  return worker.save(
+    waiting,
+    worker.changeTo(waiting, ({ event }) => withRun(event.runs, name, (run) => ({ ...run, slot }))),
+  );
 }
 
 /** The run, with the event's credentials masked in what its latest attempt was told. */
@@ -122,8 +157,8 @@ async function takeKey(
   if ([key, ...laterKeys].includes(turn.event.runs[name]?.onceKey ?? '')) return turn;
   const ownerId = await worker.setup.store.progress.otherOwner(turn.event, laterKeys);
   if (ownerId !== undefined) return { ownerId };
-  const runs = withRun(turn.event.runs, name, (run) => ({ ...run, onceKey: key }));
-  const change = { progress: { runs, outcome: turn.prepared?.object?.outcome }, running: name };
+  const owned: Edit = ({ event }) => withRun(event.runs, name, (run) => ({ ...run, onceKey: key }));
+  const change = worker.changeTo(turn, owned, { running: name });
   const result = await worker.setup.store.progress.saveWithKey(turn.event, change, key);
   return typeof result === 'object' && 'ownerId' in result ? result : worker.adopt(turn, result);
 }

@@ -34,7 +34,7 @@ export function logRuns(
   }
 
   for (const [name, run] of Object.entries(saved.runs)) {
-    const earlier = before.runs[name];
+    const earlier = saved.runsBefore[name];
     if (run.attempts === earlier?.attempts && run.status === earlier.status) continue;
     const entry = {
       ...about,
@@ -49,10 +49,14 @@ export function logRuns(
       const detail = run.asTest === 'skipped' ? STRAY_TEST : `its once key belongs to ${run.skippedFor}`;
       log({ level: 'info', message: 'skipped', ...entry, detail });
     } else if (run.status !== 'succeeded') {
-      const message = run.status === 'dead' ? 'dead' : 'attempt-failed';
       const nextAt = run.nextAtMs === undefined ? undefined : new Date(run.nextAtMs).toISOString();
       const isHandler = entry.destination !== undefined && config.destinations[name]?.target.kind === 'handler';
       const privateDetail = isHandler ? lastError(run) : undefined;
+      if (run.status === 'retrying' && run.failures === earlier?.failures) {
+        log({ level: 'info', message: 'deferred', ...entry, nextAt, detail: 'it asked for a wait', privateDetail });
+        continue;
+      }
+      const message = run.status === 'dead' ? 'dead' : 'attempt-failed';
       log({ level: 'error', message, ...entry, nextAt, ...failure, privateDetail, metrics: { AttemptsFailed: 1 } });
     } else if (name === STATE_RUN) {
       log({ level: 'info', message: 'state-updated', ...entry });

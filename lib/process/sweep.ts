@@ -1,13 +1,16 @@
 import pMap from 'p-map';
 import type { ReconcilerConfig } from '../config/function-configs';
+import { Lanes } from '../lanes/lanes';
 import { describeError } from '../model/errors';
-import { dueRuns, isClaimed } from '../model/progress';
+import { pausedFor } from '../model/pauses';
+import { dueRuns, MAIN_LANE } from '../model/progress';
 import { needsLetter, resendWaitMs, scheduleOf } from '../model/schedule';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
 import type { IndexEntry } from '../store/event-index';
 import type { StoredEvent } from '../store/event-item';
 import type { Store } from '../store/store';
 import { inBatches, take } from '../store/streams';
+import { Backlogs } from './backlogs';
 import { doChores } from './chores';
 import { isWaiting } from './reorder';
 
@@ -25,10 +28,11 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
   const { clock, log, lifetimes } = runtime;
   const startedAtMs = clock.now();
   const stopAtMs = startedAtMs + Math.min(MAX_DURATION_MS, invocation.getRemainingTimeInMillis() - CLOSING_MS);
-  const { paused, sinceMs, resumedAtMs } = await store.control.pauses();
+  const { paused: pauses, sidelined, sinceMs, resumedAtMs } = await store.control.pauses();
+  const lanes = new Lanes(setup, store);
+  const backlogs = new Backlogs(lanes, startedAtMs);
   const totals = { nudges: 0, letters: 0, expired: 0, failures: 0 };
   let newer = 0;
-  let oldestReadyMs = startedAtMs;
 
   async function visit(event: StoredEvent, isWaking: boolean): Promise<void> {
     const nowMs = clock.now();
@@ -41,16 +45,22 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
       return;
     }
 
+    const paused = pausedFor(pauses, event);
     const ready = dueRuns(event.runs, nowMs, paused);
     if (!isDue && !(isWaking && event.held && dueRuns(event.runs, Infinity, paused).length > 0)) return;
-    for (const [, run] of ready) oldestReadyMs = Math.min(oldestReadyMs, run.nextAtMs ?? event.receivedAtMs);
+    const alarmsAtMs = ready.map(([name, run]) => backlogs.note(event, name, run)).filter((atMs) => atMs > nowMs);
 
-    const sendsNudge = ready.length > 0 && !isClaimed(event, nowMs);
+    // A worker that holds a run reschedules the event when it is done. If it never does, look again as its claim ends.
+    const claims = event.claims.filter(({ untilMs }) => untilMs > nowMs);
+    const isUnclaimed = (name: string): boolean => {
+      const isMains = !lanes.knownPlaceOf(name, event, sidelined);
+      return !claims.some(({ lane }) => lane === store.progress.laneFor(name) || (isMains && lane === MAIN_LANE));
+    };
+    const names = ready.map(([name]) => name).filter(isUnclaimed);
+    const sendsNudge = names.length > 0;
     const letter = isDue && needsLetter(event.runs, event.letter) ? runtime.token() : undefined;
-    // A worker that holds the event reschedules it when it is done. If it never does, look again as its claim ends.
-    const waitMs = isClaimed(event, nowMs)
-      ? (event.claimedUntilMs ?? 0) - nowMs
-      : resendWaitMs(lifetimes.resendAfterMs, event.resends);
+    const resendAtMs = nowMs + resendWaitMs(lifetimes.resendAfterMs, event.resends);
+    const waitMs = Math.min(resendAtMs, ...claims.map(({ untilMs }) => untilMs), ...alarmsAtMs) - nowMs;
     const schedule = scheduleOf(event.runs, {
       nowMs,
       retentionMs: config.retentionMs,
@@ -64,7 +74,8 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
 
     if (sendsNudge) {
       // Through the main queue, it would overtake the lower versions that wait in a reorder window.
-      await store.queue.sendNudge(event, isWaiting(event) ? config.sources[event.source]?.reorderWindowMs : undefined);
+      const reorderWindowMs = isWaiting(event) ? config.sources[event.source]?.reorderWindowMs : undefined;
+      await lanes.nudge(event, { names, sidelined, reorderWindowMs });
       totals.nudges++;
     }
     if (letter) {
@@ -108,10 +119,10 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
 
   const dead = await take(eventIndex.all('dead'), MAX_COUNTED);
   const doubts = await take(store.objectIndex.doubtEntries(), MAX_COUNTED);
-  for (const name of paused) if (sinceMs[name] === undefined) await store.control.datePause(name);
+  for (const name of pauses) if (sinceMs[name] === undefined) await store.control.datePause(name);
   await store.sourceNames.noteConfigured(Object.keys(config.sources));
   await store.control.recordHeartbeat();
-  const pausesMs = paused.map((name) => sinceMs[name] ?? startedAtMs);
+  const pausesMs = pauses.map((name) => sinceMs[name] ?? startedAtMs);
   const secondsSince = (atMs: number): number => Math.max(0, Math.round((startedAtMs - atMs) / 1000));
   log({
     level: 'info',
@@ -120,13 +131,15 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
     metrics: {
       SweepHeartbeat: 1,
       DeadEvents: dead.length,
-      OldestUnfinishedAge: secondsSince(oldestReadyMs),
+      OldestUnfinishedAge: secondsSince(backlogs.oldestMs),
       OpenDoubts: doubts.length,
       OldestDoubtAge: secondsSince(doubts[0]?.sinceMs ?? startedAtMs),
       ...(pausesMs.length > 0 && { OldestPauseAge: secondsSince(Math.min(...pausesMs)) }),
       ...(newer > 0 && { NewerEvents: newer }),
     },
   });
+  for (const [destination, atMs] of backlogs.oldestLimitedMs)
+    log({ level: 'info', message: 'backlog', destination, metrics: { BacklogAge: secondsSince(atMs) } });
   // Last, since no alarm or retry should wait for these.
   await doChores(setup, store, stopAtMs);
 }

@@ -2,36 +2,38 @@ import { UserError } from '../model/errors';
 import { logged } from '../model/logged-error';
 import type { Step } from '../model/next-step';
 import { dueInTurn, nextStep } from '../model/next-step';
-import { mapRuns, withRun } from '../model/progress';
+import { type Claim, mapRuns, withRun } from '../model/progress';
 import { isOpen, isUnsettled, skip } from '../model/run';
-import { scheduleOf } from '../model/schedule';
 import type { StoredEvent } from '../store/event-item';
 import { NewerFormatError } from '../store/format';
 import { eraseOnArrival, repeatsErased } from './erase-on-arrival';
 import { carryOutVerdict, judgeTest } from './judge-test';
+import { handOn, noteFailure } from './moves';
 import { runDestination } from './run-destination';
-import type { Worker, WorkerTurn } from './worker';
+import type { Edit, Worker, WorkerTurn } from './worker';
 
-/** Takes a claimed event as far as it can go now. `nextStep` decides, and this acts. */
-export async function takeTurn(worker: Worker, event: StoredEvent): Promise<void> {
-  let turn: WorkerTurn | undefined = { event, stage: 'claimed', tried: [] };
-  while (turn) turn = await perform(worker, turn, nextStep(turn, worker.now()));
+/** Takes a claimed event as far as it can go now. `nextStep` decides, and this acts. Undefined if the claim was lost. */
+export async function takeTurn(
+  worker: Worker,
+  claimed: Pick<WorkerTurn, 'event' | 'hold'>,
+): Promise<WorkerTurn | undefined> {
+  let turn: WorkerTurn | undefined = { ...claimed, stage: 'claimed', tried: [] };
+  while (turn) {
+    const step: Step = nextStep(turn, worker.now(turn));
+    if (step.kind === 'stop') break;
+    turn = await perform(worker, turn, step);
+  }
+  return turn;
 }
 
-/** Undefined when the turn is over. */
-async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<WorkerTurn | undefined> {
-  const { runs } = turn.event;
+async function perform(
+  worker: Worker,
+  turn: WorkerTurn,
+  step: Exclude<Step, { kind: 'stop' }>,
+): Promise<WorkerTurn | undefined> {
   switch (step.kind) {
-    case 'spend-abandoned': {
-      const { destination, attempt } = step;
-      const spent = withRun(runs, destination, (run, name) =>
-        isOpen(run) ? worker.failed(name, run, { attempt, kind: 'abandoned' }) : run,
-      );
-      // The time left is judged once the event is prepared.
-      return worker.save(turn, worker.changeTo(turn, spent, { ...worker.now(), fits: () => true }), {
-        detail: attempt.error ?? '',
-      });
-    }
+    case 'spend-abandoned':
+      return spendAbandoned(worker, turn, step);
     case 'judge-test':
       return judgeTest(worker, turn.event).then(
         (verdict) => carryOutVerdict(worker, turn, verdict),
@@ -46,7 +48,7 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
         (error: unknown) => failAllDue(worker, turn, error),
       );
     case 'prepare': {
-      const preparing = { ...turn, preparedFromMs: worker.now().nowMs };
+      const preparing = { ...turn, preparedFromMs: worker.setup.runtime.clock.now() };
       return worker.setup.prepare(turn.event, step.isWanted).then(
         (prepared) => {
           const ready: WorkerTurn = { ...preparing, stage: 'prepared', prepared };
@@ -56,6 +58,9 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
           error instanceof NewerFormatError ? awaitUpgrade(worker, turn, error) : failAllDue(worker, preparing, error),
       );
     }
+    case 'hand-on':
+      await handOn(worker, turn, step.destinations);
+      return { ...turn, hasHandedOn: true };
     case 'out-of-time':
       return failAllDue(
         worker,
@@ -63,16 +68,31 @@ async function perform(worker: Worker, turn: WorkerTurn, step: Step): Promise<Wo
         new UserError("too little of the processor's time was left to start; raise processor.timeout"),
       );
     case 'pass-on':
-      return worker.save({ ...turn, stage: 'running' }, worker.changeTo(turn, runs));
+      return worker.save({ ...turn, stage: 'running' }, worker.changeTo(turn));
     case 'run':
       return runDestination(
         worker,
         { ...turn, stage: 'running', tried: [...turn.tried, step.destination] },
         step.destination,
       );
-    case 'stop':
-      return undefined;
   }
+}
+
+async function spendAbandoned(
+  worker: Worker,
+  turn: WorkerTurn,
+  { lane, destination, attempt }: Step & { kind: 'spend-abandoned' },
+): Promise<WorkerTurn | undefined> {
+  if (destination !== undefined) await noteFailure(worker, destination);
+  const isIt = ({ lane: its, atMs }: Claim): boolean => its === lane && atMs === attempt.atMs;
+  // Workers of two lanes may find it at once.
+  const spent: Edit = ({ event }) =>
+    withRun(event.runs, event.claims.some(isIt) ? destination : undefined, (run, name) =>
+      isOpen(run) ? worker.failed(name, run, { attempt, kind: 'abandoned' }) : run,
+    );
+  // Before the event is prepared, the time left has yet to be judged.
+  const options = { clears: isIt, fits: turn.stage === 'running' ? undefined : true };
+  return worker.save(turn, worker.changeTo(turn, spent, options), { detail: attempt.error ?? '' });
 }
 
 /** Takes the event's fact, unless another event owns it. */
@@ -83,30 +103,29 @@ async function findOwner(worker: Worker, event: StoredEvent): Promise<{ id: stri
 
 /** Whatever has yet to run is skipped, even if it is paused, or died before the event was known for a copy. */
 function endAsCopy(worker: Worker, turn: WorkerTurn, ownerId: string): Promise<WorkerTurn | undefined> {
-  const change = worker.changeTo(
-    turn,
-    mapRuns(turn.event.runs, (run) => (isUnsettled(run) ? skip(run, ownerId) : run)),
-  );
-  return worker.save(turn, { ...change, progress: { ...change.progress, copyOf: ownerId } });
+  const skipped: Edit = ({ event }) => mapRuns(event.runs, (run) => (isUnsettled(run) ? skip(run, ownerId) : run));
+  return worker.save(turn, worker.changeTo(turn, skipped, { progress: { copyOf: ownerId } }));
 }
 
 /** A newer release has stored the event's object. That is no destination's failure, so none spends an attempt. */
 function awaitUpgrade(worker: Worker, turn: WorkerTurn, { message: detail }: Error): Promise<WorkerTurn | undefined> {
-  const { source, id: eventId, runs, outcome, letter } = turn.event;
+  const { source, id: eventId, runs } = turn.event;
   const { log, lifetimes } = worker.setup.runtime;
   log({ level: 'warn', message: 'newer-object', source, eventId, detail, metrics: { NewerEvents: 1 } });
-  const schedule = scheduleOf(runs, { ...worker.now(), letter, waitMs: lifetimes.resendAfterMs });
-  return worker.save(turn, { progress: { runs, outcome }, schedule });
+  const over = { ...turn, tried: Object.keys(runs) };
+  return worker.save(over, worker.changeTo(over, undefined, { waitMs: lifetimes.resendAfterMs }));
 }
 
 /** Each destination that is due spends an attempt on the failure to prepare, and the claim ends. */
 function failAllDue(worker: Worker, turn: WorkerTurn, error: unknown): Promise<WorkerTurn | undefined> {
-  const now = worker.now();
-  const due = dueInTurn(turn, now);
-  const atMs = turn.preparedFromMs ?? now.nowMs;
-  const attempt = { atMs, durationMs: now.nowMs - atMs };
-  const runs = mapRuns(turn.event.runs, (run, name) =>
-    due.includes(name) ? worker.failedWith(name, run, attempt, error) : run,
-  );
-  return worker.save(turn, worker.changeTo(turn, runs, { ...now, fits: () => false }), logged(error));
+  const { nowMs } = worker.now(turn);
+  const atMs = turn.preparedFromMs ?? nowMs;
+  const attempt = { atMs, durationMs: nowMs - atMs };
+  const failed: Edit = (now) => {
+    const due = dueInTurn(now, worker.now(now));
+    return mapRuns(now.event.runs, (run, name) =>
+      due.includes(name) ? worker.failedWith(name, run, attempt, error) : run,
+    );
+  };
+  return worker.save(turn, worker.changeTo(turn, failed, { fits: false }), logged(error));
 }

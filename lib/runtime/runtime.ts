@@ -9,6 +9,8 @@ export interface Clock {
   readonly outsideNow?: () => number;
   /** Rejects when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** For a wait that a test may cut short, by moving `now`. Absent where `sleep` does the same. */
+  readonly idleUntil?: (atMs: number) => Promise<void>;
 }
 
 export interface Lifetimes {
@@ -32,6 +34,8 @@ export interface Runtime {
   readonly log: Log;
   readonly lifetimes: Lifetimes;
   readonly hints: Hints;
+  /** Ends the process. Off AWS it returns, and whoever started the process ends it after the reply. */
+  endProcess(): void;
 }
 
 /** The AWS resources of one inbox. */
@@ -44,6 +48,8 @@ export interface Resources {
   readonly deadLetterQueueUrl: string;
   /** One queue for each `reorderWindow` in use, by its delay in seconds. */
   readonly delayQueueUrls: Readonly<Record<string, string>>;
+  /** The most that the main lane runs at once. Absent in the manifest of a release without lanes. */
+  readonly workers?: number;
   /** What precedes `/webhooks/{source}` under a custom domain. */
   readonly publicBaseUrl?: string;
 }

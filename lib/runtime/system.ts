@@ -30,6 +30,7 @@ export function systemRuntime(inbox: string, aws: Aws, reader: Reader): Runtime 
     log: cloudWatchLog(inbox, systemClock.now, (line) => void process.stdout.write(line)),
     lifetimes: deployedLifetimes,
     hints: hintsFor(reader),
+    endProcess: () => process.exit(1),
   };
 }
 

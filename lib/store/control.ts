@@ -5,8 +5,15 @@ import { hash } from './keys';
 import { FIRST_FORMAT, PROBE_KEY } from './schema';
 import type { Table } from './table';
 
-export interface Pauses {
+/** What workers and the sweep must know of the whole inbox. */
+export interface Switches {
+  /** Destinations, and sources as `pauseNameOf` gives them. */
   readonly paused: readonly string[];
+  /** The destinations that run in the side lane. */
+  readonly sidelined: readonly string[];
+}
+
+export interface Pauses extends Switches {
   /** Since when each has been paused, where that is known. */
   readonly sinceMs: Readonly<Record<string, number | undefined>>;
   /** Set by a resume, until the sweep has woken what was held. */
@@ -29,7 +36,7 @@ const COMMAND_MEMORY_MS = 86_400_000;
 
 /** The few items that belong to the inbox as a whole. */
 export class Control {
-  private nothingPausedUntilMs = 0;
+  private unpaused?: { readonly untilMs: number; readonly sidelined: readonly string[] };
 
   constructor(
     private readonly table: Table,
@@ -39,26 +46,41 @@ export class Control {
 
   async pauses(): Promise<Pauses> {
     const item = await this.names.read();
-    const paused = [...new Set(pausedIn(item).map((name) => this.names.toCurrent(name)))].sort();
+    const paused = [...new Set(namesIn(item, 'paused').map((name) => this.names.toCurrent(name)))].sort();
     const sinceOf = (name: string): number | undefined => {
       const times = this.pausedAs(item, name).flatMap((as) => (item?.[sinceAttribute(as)] as number | undefined) ?? []);
       return times.length > 0 ? Math.min(...times) : undefined;
     };
     return {
       paused,
+      sidelined: namesIn(item, 'side').map((name) => this.names.toCurrent(name)),
       sinceMs: Object.fromEntries(paused.map((name) => [name, sinceOf(name)])),
       resumedAtMs: item?.resumed as number | undefined,
     };
   }
 
-  /** Only "none" is cached: holding an event on an outdated pause would hide it from the resume. */
-  async pausedNow(): Promise<readonly string[]> {
+  /** Cached only while nothing is paused: holding an event on an outdated pause would hide it from the resume. */
+  async switchesNow(): Promise<Switches> {
     const nowMs = this.runtime.clock.now();
-    if (nowMs < this.nothingPausedUntilMs) return [];
-    const { paused } = await this.pauses();
+    if (this.unpaused && nowMs < this.unpaused.untilMs) return { paused: [], sidelined: this.unpaused.sidelined };
+    const { paused, sidelined } = await this.pauses();
     await this.names.remember();
-    if (paused.length === 0) this.nothingPausedUntilMs = nowMs + this.runtime.lifetimes.pauseCacheMs;
-    return paused;
+    if (paused.length === 0) this.unpaused = { untilMs: nowMs + this.runtime.lifetimes.pauseCacheMs, sidelined };
+    return { paused, sidelined };
+  }
+
+  /** Moves a destination to the side lane, or back. False if it was there already. */
+  async move(destination: string, lane: 'side' | 'main'): Promise<boolean> {
+    this.unpaused = undefined;
+    const isAside = (name: string): boolean => this.names.toCurrent(name) === destination;
+    const names = namesIn(await this.names.read(), 'side').filter(isAside);
+    if (names.length > 0 === (lane === 'side')) return false;
+    const change =
+      lane === 'side'
+        ? { add: { side: new Set([this.names.toStored(destination)]) } }
+        : { take: { side: new Set(names) } };
+    await this.table.update(PAUSES_KEY, { set: { v: FIRST_FORMAT }, ...change });
+    return true;
   }
 
   async pause(name: string): Promise<void> {
@@ -143,12 +165,12 @@ export class Control {
 
   /** The names under which a destination is paused. */
   private pausedAs(item: Item | undefined, destination: string): string[] {
-    return pausedIn(item).filter((name) => this.names.toCurrent(name) === destination);
+    return namesIn(item, 'paused').filter((name) => this.names.toCurrent(name) === destination);
   }
 }
 
-function pausedIn(item: Item | undefined): string[] {
-  return [...((item?.paused as Set<string> | undefined) ?? [])];
+function namesIn(item: Item | undefined, set: 'paused' | 'side'): string[] {
+  return [...((item?.[set] as Set<string> | undefined) ?? [])];
 }
 
 // In hex, since an expression's names hold no dash.

@@ -1,6 +1,6 @@
 import type { Destination } from '../config/resolved';
 import { UserError } from '../model/errors';
-import { runningUnder } from '../model/progress';
+import { type Claim, runningUnder } from '../model/progress';
 import { isOwnRun, isUnsettled, type Run, type Runs } from '../model/run';
 import type { StoredEvent } from './event-item';
 import type { Item } from './expressions';
@@ -92,13 +92,17 @@ export class DestinationNames {
     // An event has two runs of one destination if it was replayed before `renamedFrom` was set. The later entry wins.
     const entries = Object.entries(event.runs).sort(([, a], [, b]) => weightOf(a) - weightOf(b));
     const runs = Object.fromEntries(entries.map(([name, run]) => [this.toCurrent(name), this.keepingKey(name, run)]));
-    if (!event.claim) return { ...event, runs };
+    return { ...event, runs, claims: event.claims.map((claim) => this.translateClaim(claim, event.runs)) };
+  }
 
-    // Names decide which run a new claim stands for, and functions on both sides of a deploy must agree on it.
-    const paused = event.claim.paused?.map((name) => this.toCurrent(name));
-    const held = names.filter((name) => paused?.includes(this.toCurrent(name)));
-    const stored = runningUnder({ ...event.claim, paused: held }, event.runs);
-    return { ...event, runs, claim: { ...event.claim, paused, running: stored && this.toCurrent(stored) } };
+  /** Names decide which run a new claim stands for, and functions on both sides of a deploy must agree on it. */
+  private translateClaim(claim: Claim, storedRuns: Runs): Claim {
+    const passedOver = claim.passedOver?.map((name) => this.toCurrent(name));
+    const only = claim.only && this.toCurrent(claim.only);
+    const isOut = (name: string): boolean => Boolean(passedOver?.includes(name)) || name !== (only ?? name);
+    const out = Object.keys(storedRuns).filter((name) => isOut(this.toCurrent(name)));
+    const stored = runningUnder({ ...claim, passedOver: out, only: undefined }, storedRuns);
+    return { ...claim, passedOver, only, running: stored && this.toCurrent(stored) };
   }
 
   /** A run that lies under a renamed destination's new name was tried before `renamedFrom` was set. */

@@ -2,20 +2,21 @@ import type { EventContext, ObjectRef, ReceivedEvent } from '../model/event';
 import type { Mark } from '../model/marks';
 import { MARK_OF_LENGTH } from '../model/marks';
 import type { EventRecord, Progress } from '../model/progress';
-import { dueAtMs, isOpen, STATE_RUN } from '../model/run';
+import { dueAtMs, isOpen, type Runs, STATE_RUN } from '../model/run';
 import type { Schedule } from '../model/schedule';
 import { wholeSecondOf } from '../model/version';
 import type { Packed } from './bodies';
 import { pack, unpack } from './bodies';
+import { decodeClaims } from './claim-item';
 import type { Item } from './expressions';
 import type { Whole } from './format';
 import { decodeVersion, encodeVersion, type StoredVersion, storedAs } from './format';
 import { eventKey, objectIdOf, shardOf, shardsOf, timelineOf, timelinePosition } from './keys';
-import type { StoredClaim, StoredRun } from './run-item';
-import { decodeClaim, decodeRuns, encodeRuns } from './run-item';
+import type { StoredRuns } from './run-item';
+import { decodeRuns, encodeRuns } from './run-item';
 import { FORMAT_VERSION } from './schema';
 
-/** An event as it lies in the table. Names are short because each write is billed on the whole item. */
+/** An event as it lies in the table, but for its claims. Names are short because each write is billed on the whole item. */
 interface EventItem {
   pk: string;
   v: number;
@@ -39,18 +40,18 @@ interface EventItem {
   fct?: string;
   cpy?: string;
   tst?: 'early' | 'stray';
+  lky?: string;
   hdr?: Uint8Array;
   ctx?: Uint8Array;
   bod?: Uint8Array;
   loc?: string;
   put: string;
   tok: string;
-  runs: Record<string, StoredRun>;
+  cls?: number;
+  runs: StoredRuns;
   out?: 'current' | 'stale' | 'tie';
   era?: true;
   due?: number;
-  clm?: StoredClaim;
-  til?: number;
   ltk?: string;
   lid?: string;
   wp?: string;
@@ -83,6 +84,8 @@ export interface StoredEvent extends EventRecord {
   readonly objectId?: string;
   /** Every change is conditional on this, and replaces it. */
   readonly token: string;
+  /** How often it has been claimed. A claim that AWS gets twice brings its token back, but not this. */
+  readonly claimCount?: number;
   /** The token of the put that stored it. It tells an event from its namesake after retention. */
   readonly putToken: string;
   /** Another event has its provider's id. A stub then takes its place when it expires, to lead to the other. */
@@ -121,6 +124,7 @@ export function receivedAttributes(event: ReceivedEvent): EventAttributes {
     mrk: encodeMarks(event.marks),
     fct: event.fact,
     tst: event.test,
+    lky: encodeMarks(event.limitKeys),
     tp: shardOf('time', pk),
     op: timeline?.partition,
     os: timeline && timelinePosition(timeline.prefix, event.receivedAtMs),
@@ -129,12 +133,14 @@ export function receivedAttributes(event: ReceivedEvent): EventAttributes {
 
 export function progressAttributes({ runs, outcome, erased, copyOf }: Progress): EventAttributes {
   const open = Object.values(runs).filter(isOpen);
+  const stored = encodeRuns(runs);
   return {
-    runs: encodeRuns(runs),
+    runs: stored,
+    ...(ArrayBuffer.isView(stored) && { v: FORMAT_VERSION }),
     out: outcome,
     due: open.length > 0 ? Math.min(...open.map(dueAtMs)) : undefined,
     ...(copyOf !== undefined && { cpy: copyOf }),
-    ...(erased && { era: true, hdr: undefined, ctx: undefined, bod: undefined, loc: undefined }),
+    ...(erased && { era: true, hdr: undefined, ctx: undefined, bod: undefined, loc: undefined, lky: undefined }),
   };
 }
 
@@ -177,7 +183,8 @@ export function eventIn(stored: Item | undefined): StoredEvent | undefined {
 
 export function decodeEvent(stored: Item): Whole<StoredEvent> {
   const item = storedAs<EventItem>(stored, 'event');
-  const object = item.obj && decodeObjectRef(item.obj, item);
+  const runs = decodeRuns(item.runs);
+  const object = item.obj && decodeObjectRef(item.obj, { runs, at: item.at });
   const expiresAtMs = shardsOf('expiring').includes(item.wp ?? '') ? item.wt : item.ttl && item.ttl * 1000;
   return {
     key: item.pk,
@@ -198,16 +205,17 @@ export function decodeEvent(stored: Item): Whole<StoredEvent> {
     fact: item.fct,
     copyOf: item.cpy,
     test: item.tst,
+    limitKeys: decodeMarks(item.lky),
     packedHeaders: item.hdr,
     packedContext: item.ctx,
     packedBody: { bytes: item.bod, location: item.loc },
     putToken: item.put,
     token: item.tok,
-    runs: decodeRuns(item.runs),
+    claimCount: item.cls,
+    runs,
     outcome: item.out,
     erased: item.era,
-    claim: item.clm && decodeClaim(item.clm),
-    claimedUntilMs: item.til,
+    claims: decodeClaims(stored, { source: item.src, runs }),
     letter: item.ltk === undefined ? undefined : { token: item.ltk, messageId: item.lid },
     sweepAtMs: item.wt,
     held: item.held,
@@ -250,7 +258,7 @@ function encodeObjectRef(object: ObjectRef): Whole<StoredObjectRef> {
   };
 }
 
-function decodeObjectRef(stored: StoredObjectRef, { runs, at }: EventItem): Whole<ObjectRef> {
+function decodeObjectRef(stored: StoredObjectRef, { runs, at }: { runs: Runs; at: number }): Whole<ObjectRef> {
   return {
     id: stored.id,
     kind: stored.knd,

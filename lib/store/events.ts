@@ -1,8 +1,10 @@
 import { UserError } from '../model/errors';
 import type { EventContent, HeaderMap } from '../model/event';
+import type { Claim } from '../model/progress';
 import type { Schedule } from '../model/schedule';
 import type { Runtime } from '../runtime/runtime';
 import { type Bodies, unpack } from './bodies';
+import { claimAttributesOf } from './claim-item';
 import type { DestinationNames } from './destination-names';
 import type { StoredEvent } from './event-item';
 import { decodeHolder, eventIn, isSweptAway, scheduleAttributes, stubFor, unpackContext } from './event-item';
@@ -84,9 +86,15 @@ export class Events {
   }
 
   /** Lets the next worker take over at once, for a caller who knows that this one is dead. */
-  async expireClaim(event: StoredEvent): Promise<void> {
-    if (!event.claimedUntilMs) return;
-    await this.table.update(event.key, { set: { til: 0 }, condition: '#tok = :token', values: { token: event.token } });
+  async expireClaims(event: StoredEvent, isDead: (claim: Claim) => boolean = () => true): Promise<void> {
+    for (const { lane, untilMs } of event.claims.filter(isDead)) {
+      const { until } = claimAttributesOf(lane);
+      await this.table.update(event.key, {
+        set: { [until]: 0 },
+        condition: `#${until} = :until`,
+        values: { until: untilMs },
+      });
+    }
   }
 
   /** Deletes a finished event and its body. It is first marked as erased, so that no replay finds half of it. */

@@ -43,6 +43,15 @@ export function factKey(source: string, fact: string): string {
   return `f-${hashParts(source, fact)}`;
 }
 
+export function gateKey(destination: string, limitKey: string): string {
+  return `g-${hashParts(destination, limitKey)}`;
+}
+
+/** Stands for a destination's stored name where that is too long, as in the name of its queue. */
+export function laneIdOf(destination: string): string {
+  return digest('sha256', destination, 'hex').slice(0, 7);
+}
+
 export function objectIdOf({ tenant, object }: Pick<ReceivedEvent, 'tenant' | 'object'>): string | undefined {
   return object && formatObjectId({ tenant, kind: object.kind, id: object.id });
 }

@@ -1,28 +1,55 @@
 import type { TransactWriteItem } from '@aws-sdk/client-dynamodb';
 import type { TransactItem } from '../handler/types';
 import { loggable } from '../model/logged-error';
-import type { ClaimChange } from '../model/next-step';
-import type { Claim, Progress } from '../model/progress';
+import type { ClaimChange, Turn } from '../model/next-step';
+import { type Claim, MAIN_LANE, type Progress } from '../model/progress';
+import type { Runs } from '../model/run';
 import { hasDeadRun } from '../model/schedule';
 import type { Runtime } from '../runtime/runtime';
+import { claimAttributesOf, encodeClaim } from './claim-item';
 import type { DestinationNames } from './destination-names';
 import type { EventAttributes } from './event-item';
-import { decodeEvent, isSweptAway, progressAttributes, type StoredEvent, scheduleAttributes } from './event-item';
+import { eventIn, isSweptAway, progressAttributes, type StoredEvent, scheduleAttributes } from './event-item';
 import { type Item, toWire, type Update } from './expressions';
-import { encodeClaim } from './run-item';
+import { isNewer } from './format';
+import { laneIdOf } from './keys';
 import { FIRST_FORMAT, FORMAT_VERSION } from './schema';
 import type { Cancellation, Table } from './table';
 
-export type Change = { readonly progress: Progress } & ClaimChange;
+export type Change = {
+  readonly progress: Progress;
+  /** Absent for a change that is no worker's. That one ends every claim, and is lost if anything has changed. */
+  readonly worker?: {
+    /** Of its claim. */
+    readonly lane: string;
+    /** The other lanes' claims that stay. */
+    readonly keeps: readonly Claim[];
+    /** The same change, to the event as other lanes have left it. */
+    again(event: StoredEvent): Change;
+  };
+} & ClaimChange;
 
-/** The event as written, or `lost` when someone else has changed it since it was read. */
-export type Saved = StoredEvent | 'lost';
+/** The event as written, with the runs that the write replaced. `lost` when someone else has taken it since it was read. */
+export type Saved = (StoredEvent & { readonly runsBefore: Runs }) | 'lost';
+
+export type Claimed =
+  | { readonly event: StoredEvent; readonly hold: Turn['hold'] }
+  /** Another worker of this lane holds the event. */
+  | { readonly busyUntilMs: number };
 
 export interface Commit {
   readonly change: Change;
   readonly writes: readonly TransactWriteItem[];
   /** What to record instead if the transaction does not apply. */
   orElse(cause: Error): Change;
+}
+
+/** A change on its way to the table. */
+interface Write {
+  readonly event: StoredEvent;
+  readonly change: Change;
+  readonly update: Update;
+  readonly next: Exclude<Saved, 'lost'>;
 }
 
 /** Every change to an event's runs. Each is conditional on the event's token and replaces it. */
@@ -33,50 +60,73 @@ export class ProgressStore {
     private readonly names: DestinationNames,
   ) {}
 
-  /** Takes the event and reads it in one call. Undefined when nothing is due or another worker holds it. */
-  async claim(key: string, untilMs: number, paused: readonly string[]): Promise<StoredEvent | undefined> {
+  /**
+   * Takes the event and reads it in one call: for the main lane, or with `only` for that destination's.
+   * Undefined when nothing is due.
+   */
+  async claim(
+    key: string,
+    untilMs: number,
+    passedOver: readonly string[],
+    only?: string,
+  ): Promise<Claimed | undefined> {
     const token = this.runtime.token();
     const nowMs = this.runtime.clock.now();
-    const stored = paused.map((name) => this.names.toStored(name));
-    const claim: Claim = { token, atMs: nowMs, paused: stored.length > 0 ? stored : undefined };
+    const lane = this.laneFor(only);
+    const { claim, until } = claimAttributesOf(lane);
+    const stored = {
+      passedOver: passedOver.map((name) => this.names.toStored(name)),
+      only: only && this.names.toStored(only),
+    };
     const { item } = await this.table.update(
       key,
       {
-        set: { tok: token, til: untilMs },
+        // Code for format 1 sees only the main lane's claim, and must leave the event alone from now on.
+        set: { tok: token, [until]: untilMs, ...(lane !== MAIN_LANE && { v: FORMAT_VERSION }) },
         // An abandoned claim stays, as the evidence of what was running.
-        setOnce: { clm: encodeClaim(claim) },
-        condition: '#due <= :now AND #v <= :format AND (attribute_not_exists(#til) OR #til <= :now)',
+        setOnce: { [claim]: encodeClaim({ token, atMs: nowMs, ...stored }) },
+        add: { cls: 1 },
+        condition: `#due <= :now AND #v <= :format AND (attribute_not_exists(#${until}) OR #${until} <= :now)`,
         values: { now: nowMs, format: FORMAT_VERSION },
       },
       'ALL_NEW',
     );
-    return item?.tok === token ? (await this.names.current([decodeEvent(item)]))[0] : undefined;
+    const event = await this.read(item);
+    const found = event?.claims.find((one) => one.lane === lane);
+    if (!event || !found) return undefined;
+    // The SDK resends a call whose reply was lost, and another lane may write before the second fails on the first.
+    if (event.token === token || found.token === token) return { event, hold: { lane, token } };
+    return found.untilMs > nowMs ? { busyUntilMs: found.untilMs } : undefined;
+  }
+
+  /** The lane of the claim that a worker takes for this destination alone, or for all of the main lane's. */
+  laneFor(only: string | undefined): string {
+    return only === undefined ? MAIN_LANE : laneIdOf(this.names.toStored(only));
   }
 
   async save(event: StoredEvent, change: Change): Promise<Saved> {
-    return (await this.write(event, change)).saved;
+    return (await this.write(this.prepare(event, change))).saved;
   }
 
   /** Records a success together with a handler's writes, or else the failure. Never both. */
   async commit(event: StoredEvent, { change, writes, orElse }: Commit): Promise<Saved> {
-    const { update, next } = this.prepare(event, change);
+    let write = this.prepare(event, change);
     let cause: Error;
     try {
-      const cancelled = await this.table.transact([this.table.updateMember(event.key, update), ...writes]);
-      if (!cancelled || cancelled.item?.tok === next.token) return next;
-      if (wasShared(event, cancelled.item))
-        return await this.commit({ ...event, isShared: true }, { change, writes, orElse });
-      if (isTokenMismatch(cancelled)) return 'lost';
+      const result = await this.transact(write, writes, (again) => {
+        write = again;
+      });
+      if (result === 'lost' || !('code' in result)) return result;
       // DynamoDB's own message may quote the handler's values.
-      const logText = describeCancellation({ ...cancelled, message: undefined }, writes);
-      cause = loggable(new Error(describeCancellation(cancelled, writes)), logText);
+      const logText = describeCancellation({ ...result, message: undefined }, writes);
+      cause = loggable(new Error(describeCancellation(result, writes)), logText);
     } catch (error) {
       cause = loggable(new Error('the transaction failed', { cause: error }));
     }
 
-    // The transaction may have applied unseen, or still be on its way. Both need the same token, so only one can win.
-    const { saved, found } = await this.write(event, orElse(cause));
-    return found?.tok === next.token ? next : saved;
+    // The transaction may have applied unseen, or still be on its way. Both need the same claim, so only one can win.
+    const { saved, found } = await this.write(this.prepare(event, orElse(cause)));
+    return saved === 'lost' && hasApplied(write, found) ? write.next : saved;
   }
 
   /** Saves a change and takes a `once` key with it, unless another event owns that key. */
@@ -109,49 +159,105 @@ export class ProgressStore {
     members: TransactWriteItem[],
     refused: (item: Item | undefined) => Refusal,
   ): Promise<Saved | Refusal> {
-    const { update, next } = this.prepare(event, change);
-    const cancelled = await this.table.transact([this.table.updateMember(event.key, update), ...members]);
-    if (!cancelled || cancelled.item?.tok === next.token) return next;
-    if (wasShared(event, cancelled.item)) return this.saveWith({ ...event, isShared: true }, change, members, refused);
-    if (isTokenMismatch(cancelled)) return 'lost';
-    if (cancelled.code === 'ConditionalCheckFailed') return refused(cancelled.item);
-    throw loggable(new Error(`could not update event ${event.id}: ${cancelled.code}`));
+    const result = await this.transact(this.prepare(event, change), members);
+    if (result === 'lost' || !('code' in result)) return result;
+    if (result.code === 'ConditionalCheckFailed') return refused(result.item);
+    throw loggable(new Error(`could not update event ${event.id}: ${result.code}`));
   }
 
-  private async write(event: StoredEvent, change: Change): Promise<{ saved: Saved; found?: Item }> {
-    const { update, next } = this.prepare(event, change);
-    const { applied, item } = await this.table.update(event.key, update);
-    if (!applied && wasShared(event, item)) return this.write({ ...event, isShared: true }, change);
-    return { saved: applied || item?.tok === next.token ? next : 'lost', found: item };
+  /** Gives the cancellation, unless its cause is that the event has changed. */
+  private async transact(
+    write: Write,
+    members: readonly TransactWriteItem[],
+    onAgain?: (write: Write) => void,
+  ): Promise<Saved | Cancellation> {
+    const cancelled = await this.table.transact([this.table.updateMember(write.event.key, write.update), ...members]);
+    if (!cancelled) return write.next;
+    if (!isTokenMismatch(cancelled)) return cancelled;
+    const found = await this.read(cancelled.item);
+    const again = this.again(write, found);
+    if (!again) return hasApplied(write, found) ? write.next : 'lost';
+    onAgain?.(again);
+    return this.transact(again, members, onAgain);
   }
 
-  private prepare(event: StoredEvent, change: Change): { update: Update; next: StoredEvent } {
+  private async write(write: Write): Promise<{ saved: Saved; found?: StoredEvent }> {
+    const { applied, item } = await this.table.update(write.event.key, write.update);
+    if (applied) return { saved: write.next };
+    const found = await this.read(item);
+    const again = this.again(write, found);
+    return again ? this.write(again) : { saved: hasApplied(write, found) ? write.next : 'lost', found };
+  }
+
+  /** What to write instead, after a failed condition. Each failure follows another's write, so the tries end. */
+  private again({ event, change }: Write, found: StoredEvent | undefined): Write | undefined {
+    // Ingest marks an id as shared without taking the token, and the event must then expire in another way.
+    if (found?.token === event.token && found.isShared && !event.isShared)
+      return this.prepare({ ...event, isShared: true }, change);
+    const { worker } = change;
+    if (!found || !worker) return undefined;
+    const [held, holds] = [event, found].map(({ claims }) => claims.find(({ lane }) => lane === worker.lane));
+    const isStillHeld = held && holds?.token === held.token && holds.untilMs === held.untilMs;
+    return isStillHeld ? this.prepare(found, worker.again(found)) : undefined;
+  }
+
+  private async read(item: Item | undefined): Promise<StoredEvent | undefined> {
+    const event = item && !isNewer(item) ? eventIn(item) : undefined;
+    return event && (await this.names.current([event]))[0];
+  }
+
+  private prepare(event: StoredEvent, change: Change): Write {
     const token = this.runtime.token();
-    const { runs, outcome, erased, copyOf = event.copyOf } = change.progress;
-    const claim = 'running' in change ? { token, atMs: this.runtime.clock.now(), running: change.running } : undefined;
+    const { runs, outcome, erased = event.erased, copyOf = event.copyOf } = change.progress;
+    const { lane: own, keeps = [] } = change.worker ?? {};
+    const held = event.claims.find(({ lane }) => lane === own);
+    const claim: Claim | undefined =
+      held && 'running' in change
+        ? { lane: held.lane, token, atMs: this.runtime.clock.now(), untilMs: held.untilMs, running: change.running }
+        : undefined;
+    const claims = [...keeps, ...(claim ? [claim] : [])];
+    const ended = event.claims.filter(({ lane }) => !claims.some((kept) => kept.lane === lane));
     const set: EventAttributes = {
       ...progressAttributes({ ...change.progress, runs: this.names.storedRuns(runs) }),
       tok: token,
-      clm: claim && encodeClaim({ ...claim, running: this.names.toStored(claim.running) }),
+      ...Object.fromEntries(
+        ended.flatMap(({ lane }) => Object.values(claimAttributesOf(lane)).map((name) => [name, undefined])),
+      ),
+      ...(claim && {
+        [claimAttributesOf(claim.lane).claim]: encodeClaim({
+          ...claim,
+          running: this.names.toStored(claim.running as string),
+        }),
+      }),
       ...('schedule' in change && {
         ...scheduleAttributes(event.key, change.schedule, isSweptAway(event, erased)),
-        til: undefined,
-        snt: undefined,
+        ...(!('isQueued' in change.schedule) && { snt: undefined }),
       }),
       ...(!hasDeadRun(runs) && { ltk: undefined, lid: undefined }),
     };
     const isLeftToTtl = set.ttl !== undefined;
-    const condition = `#tok = :token${isLeftToTtl ? ' AND attribute_not_exists(#shr)' : ''}`;
+    const isUnchanged = `#tok = :token${event.claimCount === undefined ? '' : ' AND #cls = :claims'}`;
+    const condition = `${isUnchanged}${isLeftToTtl ? ' AND attribute_not_exists(#shr)' : ''}`;
     return {
-      update: { set, condition, values: { token: event.token } },
-      next: { ...event, runs, outcome, erased, copyOf, token, claim, claimedUntilMs: claim && event.claimedUntilMs },
+      event,
+      change,
+      update: { set, condition, values: { token: event.token, claims: event.claimCount } },
+      next: { ...event, runs, outcome, erased, copyOf, token, claims, runsBefore: event.runs },
     };
   }
 }
 
-/** Ingest marks an id as shared without taking the token, and the event must then expire in another way. */
-function wasShared(event: StoredEvent, found: Item | undefined): boolean {
-  return !event.isShared && found?.tok === event.token && found.shr === true;
+/** Whether a write that seemed to fail had applied, as when its reply was lost. Other lanes may have written since. */
+function hasApplied({ next, change }: Write, found: StoredEvent | undefined): boolean {
+  if (!found) return false;
+  if ([found, ...found.claims].some(({ token }) => token === next.token)) return true;
+  if (!change.worker || 'running' in change) return false;
+  const trace = ({ runs }: Progress, name: string): string => {
+    const { status, attempts, nextAtMs, slot } = runs[name] ?? {};
+    return JSON.stringify([status, attempts, nextAtMs, slot?.atMs]);
+  };
+  const changed = Object.keys(next.runs).filter((name) => next.runs[name] !== next.runsBefore[name]);
+  return changed.every((name) => trace(found, name) === trace(next, name));
 }
 
 function isTokenMismatch({ index, code }: Cancellation): boolean {

@@ -4,13 +4,14 @@ import {
   ReceiveMessageCommand,
   SendMessageCommand,
 } from '@aws-sdk/client-sqs';
+import type { SQSRecord } from 'aws-lambda';
 import { orElse } from '../model/errors';
 import type { ReceivedEvent } from '../model/event';
 import type { Resources, Runtime } from '../runtime/runtime';
 import type { Whole } from './format';
 import { assertReadable } from './format';
-import { eventKey, groupOf } from './keys';
-import { FIRST_FORMAT } from './schema';
+import { eventKey, groupOf, laneIdOf } from './keys';
+import { FIRST_FORMAT, FORMAT_VERSION, OWN_QUEUE_PREFIX, SIDE_QUEUE_SUFFIX } from './schema';
 
 /** A nudge, which says "look at this event now", or with `letter` a dead letter. */
 export interface Message {
@@ -18,6 +19,17 @@ export interface Message {
   /** It was held back, so lower versions of its object may be waiting. */
   readonly reorder?: true;
   readonly letter?: string;
+  /** For a nudge outside the main lane. */
+  readonly errand?: Errand;
+}
+
+/** What a worker outside the main lane is asked to run. */
+export interface Errand {
+  readonly lane: 'side' | 'own';
+  /** Its stored name. */
+  readonly destination: string;
+  /** How many workers have passed it on. */
+  readonly hops: number;
 }
 
 /** A message as it lies in a queue. A letter's `source` and `id` are for whoever looks into the DLQ. */
@@ -26,9 +38,14 @@ interface StoredMessage {
   key: string;
   reorder?: true;
   letter?: string;
+  lane?: 'side' | 'own';
+  to?: string;
+  hops?: number;
   source?: string;
   id?: string;
 }
+
+type InFlight = Pick<SQSRecord, 'receiptHandle' | 'eventSourceARN'>;
 
 export interface DeadLetterMessage {
   /** Undefined for one that the inbox did not send, or a newer release did. */
@@ -46,7 +63,17 @@ export function parseMessage(body: string): Whole<Message> | undefined {
   }
   if (typeof message?.key !== 'string' || !/^e-[\w-]{22}$/.test(message.key)) return undefined;
   assertReadable(message.v, 'a queued message');
-  return { key: message.key, reorder: message.reorder, letter: message.letter };
+  const { key, reorder, letter, lane, to: destination, hops = 0 } = message;
+  return { key, reorder, letter, errand: lane && destination ? { lane, destination, hops } : undefined };
+}
+
+/** What a lane's queue adds to the name of the main one. So no function's environment grows with the lanes. */
+export function queueSuffixOf({ lane, destination }: Omit<Errand, 'hops'>): string {
+  return lane === 'side' ? SIDE_QUEUE_SUFFIX : `${OWN_QUEUE_PREFIX}${laneIdOf(destination)}`;
+}
+
+export function laneQueueUrl({ queueUrl }: Pick<Resources, 'queueUrl'>, suffix: string): string {
+  return queueUrl.replace(/\.fifo$/, `${suffix}.fifo`);
 }
 
 export class Queue {
@@ -64,6 +91,12 @@ export class Queue {
     });
   }
 
+  async sendErrand(event: ReceivedEvent, errand: Errand, group: string): Promise<void> {
+    const { lane, destination: to, hops } = errand;
+    const message = { v: FORMAT_VERSION, key: eventKey(event.source, event.id), lane, to, hops };
+    await this.send(laneQueueUrl(this.resources, queueSuffixOf(errand)), group, message);
+  }
+
   /** In a group of its own, since it is failed again and again on its way to the DLQ. */
   async sendLetter(event: ReceivedEvent, letter: string): Promise<void> {
     // Escaping keeps the id within what SQS takes.
@@ -75,14 +108,18 @@ export class Queue {
     });
   }
 
-  /** Brings back a message that is about to be reported as failed, without the wait for its visibility timeout. */
-  async returnSoon(message: Message, receipt: string, queueArn: string): Promise<void> {
-    const delayed =
-      message.reorder &&
-      Object.values(this.resources.delayQueueUrls).find((url) => url.endsWith(`/${queueArn.split(':').at(-1)}`));
-    const input = { QueueUrl: delayed || this.resources.queueUrl, ReceiptHandle: receipt, VisibilityTimeout: 1 };
-    // Without it the message still returns, only later.
+  /** Brings back a message that is about to be reported as failed after this time, and not its visibility timeout. */
+  async returnAfter({ receiptHandle, eventSourceARN }: InFlight, seconds: number): Promise<void> {
+    const input = { QueueUrl: this.urlOf(eventSourceARN), ReceiptHandle: receiptHandle, VisibilityTimeout: seconds };
+    // Without it the message still returns, at another time.
     await this.runtime.aws.sqs.send(new ChangeMessageVisibilityCommand(input)).catch(() => undefined);
+  }
+
+  /** For a worker that will not live to report on its message. */
+  async delete({ receiptHandle, eventSourceARN }: InFlight): Promise<void> {
+    const input = { QueueUrl: this.urlOf(eventSourceARN), ReceiptHandle: receiptHandle };
+    // Without it the message returns, and finds nothing due.
+    await this.runtime.aws.sqs.send(new DeleteMessageCommand(input)).catch(() => undefined);
   }
 
   async receiveDeadLetters(hideSeconds: number): Promise<DeadLetterMessage[]> {
@@ -111,7 +148,15 @@ export class Queue {
     await this.runtime.aws.sqs.send(new ChangeMessageVisibilityCommand(input));
   }
 
-  private async send(QueueUrl: string, MessageGroupId: string, message: Omit<StoredMessage, 'v'>): Promise<void> {
+  private urlOf(queueArn: string): string {
+    return this.resources.queueUrl.replace(/[^/]+$/, queueArn.split(':').at(-1) as string);
+  }
+
+  private async send(
+    QueueUrl: string,
+    MessageGroupId: string,
+    message: Omit<StoredMessage, 'v'> & { v?: number },
+  ): Promise<void> {
     await this.runtime.aws.sqs.send(
       new SendMessageCommand({
         QueueUrl,

@@ -1,13 +1,15 @@
-import type { Claim } from '../model/progress';
 import type { Attempt, Run, Runs } from '../model/run';
+import { pack, unpack } from './bodies';
 import type { Whole } from './format';
 
 /** A run as it lies in an event's item. */
-export interface StoredRun {
+interface StoredRun {
   status: 'pending' | 'retrying' | 'succeeded' | 'skipped' | 'dead' | 'discarded';
   attempts: number;
   failures?: number;
   nextAtMs?: number;
+  deferredSinceMs?: number;
+  slot?: { atMs: number; gate: string };
   history?: StoredAttempt[];
   reruns?: number;
   reachedBy?: readonly string[];
@@ -25,31 +27,24 @@ interface StoredAttempt {
   reply?: string;
 }
 
-export interface StoredClaim {
-  token: string;
-  atMs: number;
-  running?: string;
-  paused?: readonly string[];
-}
+/** By destination: as a map or, from format 2, as deflated JSON. */
+export type StoredRuns = Record<string, StoredRun> | Uint8Array;
 
 /** Across all destinations, so that the item stays far below 400 KB. */
 const MAX_ATTEMPTS_KEPT = 100;
+/** Each attempt's write is billed on all runs. Errors mostly repeat themselves, so past this they are deflated. */
+const MAX_PLAIN_LENGTH = 512;
 
-export function encodeRuns(runs: Runs): Record<string, StoredRun> {
+export function encodeRuns(runs: Runs): StoredRuns {
   const kept = Math.max(1, Math.floor(MAX_ATTEMPTS_KEPT / Object.keys(runs).length));
-  return Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, encodeRun(run, kept)]));
+  const stored = Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, encodeRun(run, kept)]));
+  const json = JSON.stringify(stored);
+  return json.length > MAX_PLAIN_LENGTH ? pack(json) : stored;
 }
 
-export function decodeRuns(stored: Record<string, StoredRun>): Runs {
-  return Object.fromEntries(Object.entries(stored).map(([name, run]) => [name, decodeRun(run)]));
-}
-
-export function encodeClaim({ token, atMs, running, paused }: Claim): Whole<StoredClaim> {
-  return { token, atMs, running, paused };
-}
-
-export function decodeClaim({ token, atMs, running, paused }: StoredClaim): Whole<Claim> {
-  return { token, atMs, running, paused };
+export function decodeRuns(stored: StoredRuns): Runs {
+  const plain: Record<string, StoredRun> = ArrayBuffer.isView(stored) ? JSON.parse(unpack(stored).toString()) : stored;
+  return Object.fromEntries(Object.entries(plain).map(([name, run]) => [name, decodeRun(run)]));
 }
 
 function encodeRun(run: Run, attemptsKept: number): Whole<StoredRun> {
@@ -64,9 +59,10 @@ function decodeRun(stored: StoredRun): Whole<Run> {
 
 /** These are stored under the model's own names. */
 function sharedFields(run: Run | StoredRun): Whole<Omit<Run & StoredRun, 'history'>> {
-  const { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest } =
-    run;
-  return { status, attempts, failures, nextAtMs, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest };
+  const { status, attempts, failures, nextAtMs, deferredSinceMs, slot } = run;
+  const { reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest } = run;
+  const timing = { status, attempts, failures, nextAtMs, deferredSinceMs, slot };
+  return { ...timing, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest };
 }
 
 function encodeAttempt({ atMs, durationMs, error, reply }: Attempt): Whole<StoredAttempt> {

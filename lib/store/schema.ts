@@ -61,3 +61,9 @@ export const SNAPSHOT_PREFIX = 'objects/';
 
 /** Attempts are counted in the table, so this only has to outlast throttles and crashes. */
 export const MAX_RECEIVE_COUNT = 10;
+/** In an own lane, a nudge also comes back after each wait for its destination's rate. */
+export const MAX_LANE_RECEIVE_COUNT = 100;
+
+/** What the names of the lanes' queues add to that of the main one. */
+export const SIDE_QUEUE_SUFFIX = '_side';
+export const OWN_QUEUE_PREFIX = '_lane-';

@@ -8,6 +8,7 @@ import { DestinationNames, type Named } from './destination-names';
 import { EventIndex } from './event-index';
 import { Events } from './events';
 import { Facts } from './facts';
+import { Gates } from './gates';
 import { LiveSources } from './live-sources';
 import { ObjectIndex } from './object-index';
 import { Objects } from './objects';
@@ -24,6 +25,7 @@ export interface Store {
   readonly arrivals: Arrivals;
   readonly events: Events;
   readonly facts: Facts;
+  readonly gates: Gates;
   readonly progress: ProgressStore;
   readonly eventIndex: EventIndex;
   readonly objects: Objects;
@@ -61,6 +63,7 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
     arrivals: new Arrivals(table, bodies, runtime),
     events: new Events(table, bodies, runtime, destinationNames),
     facts: new Facts(table),
+    gates: new Gates(table, runtime),
     progress: new ProgressStore(table, runtime, destinationNames),
     eventIndex: new EventIndex(table),
     objects,

@@ -9,6 +9,7 @@ interface Recorded {
   readonly call: CapturedCall;
   readonly source?: string;
   readonly eventId?: string;
+  readonly worker?: unknown;
   destination?: string;
 }
 
@@ -24,25 +25,30 @@ export class CallRecorder {
   hear(entry: LogEntry): void {
     if (entry.message === 'captured') {
       const { method, url, headers, body } = entry as LogEntry & CapturedFetch;
-      this.add({ kind: 'http', method, url, headers, body, envelope: envelopeIn(body) }, entry.source, entry.eventId);
+      this.add({ kind: 'http', method, url, headers, body, envelope: envelopeIn(body) }, entry);
     } else if (entry.message === 'outbound') {
       const { service, address, body } = entry as LogEntry & OutboundMessage;
       const envelope = envelopeIn(body);
-      this.add({ kind: service, address, body, envelope }, envelope?.source, envelope?.id);
+      this.add(
+        { kind: service, address, body, envelope },
+        { ...entry, source: envelope?.source, eventId: envelope?.id },
+      );
     } else if (entry.attempt !== undefined) {
       this.name(entry);
     }
   }
 
-  private add(call: CapturedCall, source: string | undefined, eventId: string | undefined): void {
-    const recorded = { call, source, eventId };
+  private add(call: CapturedCall, { source, eventId, worker }: LogEntry): void {
+    const recorded = { call, source, eventId, worker };
     this.recorded.push(recorded);
     if (eventId !== undefined) this.unnamed.push(recorded);
   }
 
-  /** Destinations may share an address. But an event's attempts take turns, so the next result says whose a call was. */
-  private name({ source, eventId, destination }: LogEntry): void {
-    const own = this.unnamed.filter((one) => one.source === source && one.eventId === eventId);
+  /** Destinations may share an address. But a worker's attempts take turns, so its next result says whose a call was. */
+  private name({ source, eventId, destination, worker }: LogEntry): void {
+    const own = this.unnamed.filter(
+      (one) => one.source === source && one.eventId === eventId && (one.worker ?? worker) === worker,
+    );
     for (const one of own) one.destination = destination;
     this.unnamed = this.unnamed.filter((one) => !own.includes(one));
   }

@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { loadConfigSync } from '../config/load';
 import { resolveConfig } from '../config/resolve';
 import { HTTP_SCHEME } from '../destinations/http';
+import { Lanes } from '../lanes/lanes';
 import { confine } from '../local/confine';
 import { LocalInbox } from '../local/local-inbox';
 import { narrator } from '../local/narrator';
@@ -71,23 +72,22 @@ export class Host {
   }
 
   async drain(): Promise<void> {
-    for (; ; await setTimeout(DRAIN_PAUSE_MS)) {
-      if (!this.local.isIdle) continue;
-      if ((await this.nextDueMs()) > this.inbox.runtime.clock.now() && this.local.isIdle) return;
-      await this.local.sweep();
-    }
+    await this.comeToRest();
   }
 
   async advance(duration: string | number): Promise<void> {
     const durationMs = typeof duration === 'number' ? duration : parseDuration(String(duration));
     if (durationMs === undefined || !(durationMs >= 0))
       throw new UserError(`advance takes a duration such as '2h', or milliseconds, not ${JSON.stringify(duration)}`);
-    const endOffsetMs = this.local.offsetMs + durationMs;
-    for (await this.drain(); this.local.offsetMs < endOffsetMs; await this.drain()) {
-      this.local.offsetMs = Math.max(this.local.offsetMs, Math.min(endOffsetMs, (await this.nextDueMs()) - Date.now()));
+    for (let leftMs = durationMs; leftMs > 0; ) {
+      const nextMs = await this.comeToRest();
+      const stepMs = Math.max(0, Math.min(leftMs, nextMs - this.inbox.runtime.clock.now()));
+      this.local.moveClock(stepMs);
+      leftMs -= stepMs;
     }
+    await this.comeToRest();
     await this.local.sweep();
-    await this.drain();
+    await this.comeToRest();
     await this.local.deleteExpired();
   }
 
@@ -101,11 +101,30 @@ export class Host {
     return showEvent(this.inbox, source, id);
   }
 
+  /** Waits until nothing is running or due, and gives the time at which that will change. */
+  private async comeToRest(): Promise<number> {
+    for (; ; await setTimeout(DRAIN_PAUSE_MS)) {
+      if (!this.local.waits) continue;
+      const nextMs = await this.nextDueMs();
+      if (nextMs > this.inbox.runtime.clock.now()) return nextMs;
+      await this.local.sweep();
+    }
+  }
+
   private async nextDueMs(): Promise<number> {
+    const { store } = this.inbox;
     const entries = await workEntries(this.inbox, ['unfinished', 'dead']);
-    const events = await this.inbox.store.events.getMany(entries.map(({ key }) => key));
-    const open = events.flatMap(({ runs }) => Object.values(runs).filter(isOpen));
-    return open.reduce((soonestMs, run) => Math.min(soonestMs, dueAtMs(run)), Infinity);
+    const events = await store.events.getMany(entries.map(({ key }) => key));
+    const { waits } = this.local;
+    if (!waits) return 0;
+    const lanes = new Lanes(this.inbox, store);
+    // A run that a limit holds back is due when the first nudge of its group is.
+    const times = events.flatMap((event) =>
+      Object.entries(event.runs)
+        .filter(([, run]) => isOpen(run))
+        .map(([name, run]) => Math.max(dueAtMs(run), waits.get(lanes.knownPlaceOf(name, event, [])?.group ?? '') ?? 0)),
+    );
+    return [...times, ...waits.values()].reduce((soonestMs, atMs) => Math.min(soonestMs, atMs), Infinity);
   }
 
   private async makeSecrets(given: Readonly<Record<string, string>>): Promise<Record<string, string>> {

@@ -65,7 +65,7 @@ export interface TestInbox {
   readonly dynamodb: DynamoDBDocument;
   /** Signs an event as the source's provider would, and posts it. */
   send(source: string, options?: SendOptions): Promise<SendResult>;
-  /** Resolves when nothing is running or due. */
+  /** Resolves when nothing is running or due. An event that waits for a `rateLimit` is not due yet. */
   drain(): Promise<void>;
   /** Lets this much time pass, as `'2h'` or in milliseconds, and runs each retry and expiry that falls within it. */
   advance(duration: string | number): Promise<void>;

@@ -1,7 +1,7 @@
 import { table } from '../../scripts/markdown';
+import { FAULTS } from '../../virtual-aws/faults';
 import { faultsIn, runCampaign, verdictOf } from '../simulation/campaign';
 import { CASES } from '../simulation/cases';
-import { FAULTS } from '../simulation/faults';
 import { JOURNEY_NAMES } from '../simulation/single-event';
 
 const SEEDS = 2_000;
@@ -75,5 +75,10 @@ export async function simulationSections(): Promise<Record<string, string>> {
       `Polls brought ${n('events recovered by a poll')} events that no webhook had, and none that had expired. ` +
       'Wherever polls were on, each Stripe event was stored in the end, or lay in a range that was reported as lost ' +
       `(${n('losses reported')} reports; many seeds keep events for only minutes).`,
+    P7:
+      `Of ${n('calls under a concurrency')} calls under a concurrency, none exceeded it. No window held more than one ` +
+      `start above its rate, though ${n('calls that had waited in the queue for a rate')} calls came back from a wait in ` +
+      `the queue. An event ran in two lanes at once ${n('events running in two lanes at once')} times, and never one ` +
+      'destination in two. No handler ran beside one that had outlived its timeout.',
   };
 }

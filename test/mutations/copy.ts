@@ -3,12 +3,22 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, w
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import type { Contract } from '../simulation/world';
+import type { Contract } from '../../virtual-aws/world';
 import { ROOT } from './edits';
 import type { Finding } from './first-failure';
 import type { Witness } from './mutations';
 
-const COPIED = ['bin', 'lambdas', 'lib', 'scripts', 'test', 'jest.config.js', 'package.json', 'tsconfig.json'];
+const COPIED = [
+  'bin',
+  'lambdas',
+  'lib',
+  'scripts',
+  'test',
+  'virtual-aws',
+  'jest.config.js',
+  'package.json',
+  'tsconfig.json',
+];
 const TIMEOUT_MS = 180_000;
 
 /** One test, as `jest --json` reports it. */

@@ -1,4 +1,4 @@
-import type { Contract } from '../simulation/world';
+import type { Contract } from '../../virtual-aws/world';
 
 export interface Edit {
   readonly file: string;
@@ -92,8 +92,8 @@ export const MUTATIONS: readonly Mutation[] = [
       },
       {
         file: 'lib/process/run-destination.ts',
-        replace: 'return worker.save(turn, failure(error), logged(error));',
-        by: "return turn.event.runs[name]?.status === 'succeeded' ? turn : worker.save(turn, failure(error), logged(error));",
+        replace: 'const made = timed();',
+        by: "if (turn.event.runs[name]?.status === 'succeeded') return turn;\nconst made = timed();",
       },
     ],
     breaks: 'P3',
@@ -148,8 +148,8 @@ export const MUTATIONS: readonly Mutation[] = [
     edits: [
       {
         file: 'lib/store/progress.ts',
-        replace: 'const condition = `#tok = :token',
-        by: 'const condition = `attribute_exists(#pk)',
+        replace: 'const isUnchanged = `#tok = :token',
+        by: 'const isUnchanged = `attribute_exists(#pk)',
       },
     ],
     breaks: 'P4',
@@ -206,7 +206,7 @@ export const MUTATIONS: readonly Mutation[] = [
     name: 'forgotten-attempt',
     mistake: "Clear a crashed worker's claim on a replay, and forget its attempt",
     repair: 'Record the attempt with the change that clears the claim.',
-    edits: [{ file: 'lib/operations/bulk.ts', replace: 'keepingAbandonedAttempt(event, progress)', by: 'progress' }],
+    edits: [{ file: 'lib/operations/bulk.ts', replace: 'keepingAbandonedAttempts(event, progress)', by: 'progress' }],
     breaks: 'P4',
   },
   {
@@ -367,5 +367,143 @@ export const MUTATIONS: readonly Mutation[] = [
       file: 'test/ingest/earlier-secrets.test.ts',
       name: 'after a typo and then the right secret, each earlier one counts to the end of its own overlap',
     },
+  },
+  {
+    name: 'no-side-lane',
+    mistake: 'Leave a destination that hangs in the main lane',
+    repair: 'Move it to the side lane at its first timeout.',
+    edits: [
+      {
+        file: 'lib/process/moves.ts',
+        replace: 'if (!destination || destination.limits ||',
+        by: 'if (name || !destination || destination.limits ||',
+      },
+    ],
+    breaks: 'P7',
+  },
+  {
+    name: 'side-lane-unshared',
+    mistake: 'Let one destination take the whole side lane',
+    repair: 'Give each a few message groups.',
+    edits: [{ file: 'lib/model/flow.ts', replace: 'Math.ceil(workers / SIDE_SHARES)', by: 'workers * SIDE_SHARES' }],
+    breaks: 'P7',
+  },
+  {
+    name: 'handler-runs-on',
+    mistake: 'Use a process again while a handler still runs in it',
+    repair: 'End the process once the failure is recorded.',
+    edits: [{ file: 'lib/process/processor.ts', replace: 'runtime.endProcess();', by: '' }],
+    breaks: 'P7',
+  },
+  {
+    name: 'two-lanes-one-run',
+    mistake: "Start a run that another lane's claim names",
+    repair: 'Leave it to that worker.',
+    edits: [
+      {
+        file: 'lib/model/next-step.ts',
+        replace: 'claim.lane !== hold.lane &&',
+        by: 'claim.lane !== hold.lane && !destination &&',
+      },
+    ],
+    breaks: 'P4',
+  },
+  {
+    name: 'lane-overwrites-lane',
+    mistake: "Write a lane's result over what other lanes have written since",
+    repair: 'Make the change again on the event as it now is.',
+    edits: [
+      {
+        file: 'lib/process/worker.ts',
+        replace: 'this.changeTo({ ...turn, event }, edit, options)',
+        by: 'this.changeTo({ ...turn, event: { ...event, runs: turn.event.runs } }, edit, options)',
+      },
+    ],
+    breaks: 'P4',
+  },
+  {
+    name: 'merge-without-claim',
+    mistake: 'Write again after a conflict, whoever holds the claim now',
+    repair: 'Write again only while the claim is the same.',
+    edits: [{ file: 'lib/store/progress.ts', replace: 'return isStillHeld ?', by: 'return isStillHeld || held ?' }],
+    breaks: 'P4',
+  },
+  {
+    name: 'claim-brings-token-back',
+    mistake: 'Let a claim that arrives twice make an old write valid again',
+    repair: 'Count the claims, and make each write conditional on the count too.',
+    edits: [
+      { file: 'lib/store/progress.ts', replace: 'event.claimCount === undefined ?', by: 'event.claimCount !== -1 ?' },
+    ],
+    breaks: 'P4',
+  },
+  {
+    name: 'busy-nudge-deleted',
+    mistake: 'Delete a nudge whose event another worker holds',
+    repair: 'Return it, so that its group stays held.',
+    edits: [
+      {
+        file: 'lib/process/processor.ts',
+        replace: "if ('busyUntilMs' in claimed) return whileBusy",
+        by: "if ('busyUntilMs' in claimed) return key ? 'delete' : whileBusy",
+      },
+    ],
+    breaks: 'P5',
+  },
+  {
+    name: 'wrong-group',
+    mistake: 'Run a limited destination in whichever group its nudge came',
+    repair: 'Send the nudge on to the group that config now gives it.',
+    edits: [
+      {
+        file: 'lib/process/position.ts',
+        replace: "assignment.lane === 'own' && isRightGroup ?",
+        by: "assignment.lane === 'own' || isRightGroup ?",
+      },
+    ],
+    breaks: 'P7',
+  },
+  {
+    name: 'endless-hops',
+    mistake: 'Pass a nudge on for as long as workers disagree about its place',
+    repair: 'Count the hops, and leave it to the sweep after a few.',
+    edits: [{ file: 'lib/process/moves.ts', replace: 'if (hops > MAX_HOPS) return;', by: '' }],
+    breaks: 'P3',
+  },
+  {
+    name: 'late-start',
+    mistake: 'Start in a slot however late the worker is',
+    repair: 'Look at the clock again, and take a new slot if that one has passed.',
+    edits: [
+      {
+        file: 'lib/lanes/gate.ts',
+        replace: 'if (clock.now() < atMs + toleranceMs) return undefined;',
+        by: 'if (clock.now() > 0) return undefined;',
+      },
+    ],
+    breaks: 'P7',
+  },
+  {
+    name: 'slot-used-twice',
+    mistake: "Let a retry start in its first attempt's slot",
+    repair: 'Clear the slot with each attempt.',
+    edits: [{ file: 'lib/model/run.ts', replace: 'history, slot: undefined }', by: 'history }' }],
+    breaks: 'P7',
+  },
+  {
+    name: 'hold-ignored',
+    mistake: 'Start in a slot that was reserved before the destination asked for a wait',
+    repair: 'Read the hold just before the start.',
+    edits: [{ file: 'lib/lanes/gate.ts', replace: 'if (heldUntilMs > atMs) continue;', by: '' }],
+    breaks: 'P7',
+  },
+  {
+    name: 'held-taken-for-queued',
+    mistake: "Keep a held event's time with the sweep after its resume",
+    repair: 'Keep that time only for an event that was not held.',
+    edits: [
+      { file: 'lib/model/next-step.ts', replace: 'sweepAtMs === undefined || held ?', by: 'sweepAtMs === undefined ?' },
+    ],
+    breaks: 'P7',
   },
 ];

@@ -119,9 +119,12 @@ test('a destination whose timeout does not fit the time left waits for the next 
   const rig = await startBilling({ a: { run: () => rig.advance(29_000) }, b: {} });
 
   await rig.deliver(invoice('e1'));
-  await rig.process();
+  const message = await rig.receive();
+  const { batchItemFailures } = await rig.processor(message.batch, rig.invocation());
   expect(rig.runs.map(({ destination }) => destination)).toEqual(['a']);
-  await rig.drain();
+  expect(batchItemFailures).toHaveLength(1);
+  await message.returnAfter(0);
+  await rig.process();
 
   expect((await rig.show('e1')).destinations.b).toMatchObject({ status: 'succeeded', attemptCount: 1 });
 });
@@ -136,10 +139,13 @@ test('a handler that outlives its claim cannot overwrite the result of its succe
   const first = rig.processor(message.batch, rig.invocation());
   const failFirst = await held;
 
-  await rig.processor(message.batch, rig.invocation());
+  // The message stays, and so keeps the object's next event waiting.
+  expect((await rig.processor(message.batch, rig.invocation())).batchItemFailures).toHaveLength(1);
   expect(rig.runs).toHaveLength(1);
   rig.advance(2 * MINUTE);
   await rig.processor(message.batch, rig.invocation());
+  await message.delete();
+  await rig.process();
   failFirst(new Error('late'));
   await first;
 

@@ -45,10 +45,11 @@ async function startLedger() {
       async drain(afterMs = 0) {
         rig.advance(afterMs);
         await createReconciler(setupOf('reconciler'))({ task: 'sweep' }, rig.invocation());
-        for (let message = await rig.receive(); message; message = await rig.receive()) {
-          await processor(message.batch, rig.invocation());
-          await message.delete();
-        }
+        for (const url of rig.queueUrls)
+          for (let message = await rig.receive(url); message; message = await rig.receive(url)) {
+            await processor(message.batch, rig.invocation());
+            await message.delete();
+          }
       },
     };
   };

@@ -1,5 +1,5 @@
+import { FAULTS } from '../../virtual-aws/faults';
 import { CASES } from './cases';
-import { FAULTS } from './faults';
 import { crashAtEveryCall, JOURNEY_NAMES } from './single-event';
 import type { Outcome } from './stage';
 import { STORIES } from './stories';

@@ -1,7 +1,7 @@
 import { resolveConfig } from '../../lib/config/resolve';
 import type { InboxConfig } from '../../lib/config/resolved';
-import { DELAY_SECONDS } from './aws/sqs';
-import { MINUTE, SECOND } from './scheduler';
+import { MINUTE, SECOND } from '../../virtual-aws/scheduler';
+import { DELAY_SECONDS } from '../../virtual-aws/sqs';
 import type { Fact } from './truth';
 
 export const SOURCES = ['billing', 'feed', 'stripe'] as const;
@@ -22,6 +22,23 @@ export interface Settings {
   readonly filters?: boolean;
   /** Each release gives the first three destinations new names. */
   readonly renames?: boolean;
+  /** For each release, by destination. The last holds for later releases too. */
+  readonly limits?: readonly Readonly<Record<string, Limit | undefined>>[];
+}
+
+export interface Limit {
+  readonly concurrency?: number;
+  /** The rate, as the time from one start to the next. */
+  readonly everyMs?: number;
+  readonly isByTenant?: boolean;
+}
+
+export function limitOf({ limits = [] }: Settings, release: number, destination: string): Limit | undefined {
+  return limits[Math.min(release, limits.length) - 1]?.[destination];
+}
+
+function limitInput({ concurrency, everyMs, isByTenant }: Limit = {}): object {
+  return { concurrency, rateLimit: everyMs && `1/${everyMs}ms`, limitBy: isByTenant ? '{tenant}' : undefined };
 }
 
 /** By release. The simulation knows a destination by its first name. The later ones sort in other orders. */
@@ -49,10 +66,8 @@ function renamed(destinations: Record<string, object>, release: number): Record<
 }
 
 /** Release 2 adds `audit`. */
-export function configOf(
-  { retentionMs, reorders, refetch, polls, filters, renames }: Settings,
-  release: number,
-): InboxConfig {
+export function configOf(settings: Settings, release: number): InboxConfig {
+  const { retentionMs, reorders, refetch, polls, filters, renames } = settings;
   const signature = {
     algorithm: 'hmac-sha256',
     header: 'x-signature',
@@ -78,6 +93,7 @@ export function configOf(
     on,
     timeout: `${HANDLER_TIMEOUT_MS / SECOND}s`,
     retry: RETRY_MS.map((ms) => `${ms / SECOND}s`),
+    ...limitInput(limitOf(settings, release, name)),
   });
   const input = {
     sources: {

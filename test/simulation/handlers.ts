@@ -1,12 +1,15 @@
 import { PermanentError } from '../../lib/handler/permanent-error';
-import type { Handler, TransactItem } from '../../lib/handler/types';
+import { RetryAfter } from '../../lib/handler/retry-after';
+import type { Handler, HandlerContext, InboxEvent, TransactItem } from '../../lib/handler/types';
 import type { Modules } from '../../lib/model/modules';
-import { LEDGER_TABLE } from './aws/dynamodb';
+import { LEDGER_TABLE } from '../../virtual-aws/dynamodb';
+import type { Process } from '../../virtual-aws/process';
+import { HOUR, SECOND } from '../../virtual-aws/scheduler';
+import type { World } from '../../virtual-aws/world';
 import type { Checker } from './checker/checker';
+import type { Start } from './checker/flow';
 import { HANDLER_TIMEOUT_MS } from './config';
-import type { Process } from './process';
 import type { Fact, Truth } from './truth';
-import type { World } from './world';
 
 /**
  * The user's handlers. None guards itself against repeats: `ledger` and `receipt` add 1 to a counter through
@@ -18,6 +21,7 @@ export function handlersFor(process: Process, world: World, truth: Truth, checke
   async function misbehave(how: NonNullable<Fact['poisons']>['how'] | undefined): Promise<void> {
     if (how === 'throws') throw new Error('the handler failed');
     if (how === 'gives up') throw new PermanentError('the handler gave up');
+    if (how === 'hangs') return clock.sleep(HOUR);
     if (how === undefined) return;
     process.crash('is killed by its handler');
     await new Promise(() => undefined);
@@ -30,19 +34,31 @@ export function handlersFor(process: Process, world: World, truth: Truth, checke
     if (world.strikes('handler kills its process')) await misbehave('kills its process');
   }
 
+  async function handle(name: string, event: InboxEvent, context: HandlerContext, start: Start): Promise<void> {
+    const fact = truth.factIn(event.rawBody);
+    const call = checker.effects.called(name, event, context, process);
+    await clock.sleep(fact?.takesMs ?? world.random.between(1, 300));
+    if (fact?.poisons?.destination === name && !truth.areHandlersMended) await misbehave(fact.poisons.how);
+    const waitMs = world.strikes('handler asks to wait')
+      ? world.random.between(SECOND, 40 * SECOND)
+      : context.attempt === 1 && fact?.asksToWaitMs;
+    if (waitMs) {
+      checker.flow.askedToWait(start, waitMs);
+      throw new RetryAfter(waitMs);
+    }
+    await stumble();
+    if (name === 'ledger') context.transact(increment(`ledger ${fact?.id}`));
+    else if (name === 'receipt') context.transact(increment(`receipt ${fact?.object?.id}`));
+    else call.tookEffect();
+    await stumble();
+  }
+
   const handlerOf =
     (name: string): Handler =>
-    async (event, context) => {
-      const fact = truth.factIn(event.rawBody);
+    (event, context) => {
       world.note(process.name, `runs ${name} for ${event.id}, attempt ${context.attempt}`);
-      const call = checker.effects.called(name, event, context, process);
-      await clock.sleep(world.random.between(1, 300));
-      if (fact?.poisons?.destination === name && !truth.areHandlersMended) await misbehave(fact.poisons.how);
-      await stumble();
-      if (name === 'ledger') context.transact(increment(`ledger ${fact?.id}`));
-      else if (name === 'receipt') context.transact(increment(`receipt ${fact?.object?.id}`));
-      else call.tookEffect();
-      await stumble();
+      const start = checker.flow.started(name, event, context, process);
+      return handle(name, event, context, start).finally(() => Object.assign(start, { isOver: true }));
     };
 
   const names = ['ledger', 'mailer', 'receipt', 'audit'];

@@ -1,8 +1,8 @@
+import { SECOND } from '../../virtual-aws/scheduler';
+import type { World } from '../../virtual-aws/world';
 import type { StripeApi } from '../support/stripe-api';
 import { ACCOUNTS, type SourceName } from './config';
-import { SECOND } from './scheduler';
 import { type Difference, differenceOf, type Fact, type Truth } from './truth';
-import type { World } from './world';
 
 /** What a body holds. The billing system's is also the state of its invoice. */
 interface Payload extends Pick<Fact, 'type' | 'account' | 'line' | 'occurrence' | 'wanted' | 'quiet'> {
@@ -107,7 +107,7 @@ export class History {
     const poisons: Fact['poisons'] = world.strikes('handler always fails')
       ? {
           destination: world.random.pick(['ledger', 'ledger', 'mailer', 'receipt']),
-          how: world.random.pick(['throws', 'gives up', 'kills its process'] as const),
+          how: world.random.pick(['throws', 'gives up', 'hangs', 'kills its process'] as const),
         }
       : undefined;
     const fact = { ...known, atMs: world.nowMs, poisons };

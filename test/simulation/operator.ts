@@ -1,15 +1,17 @@
+import { Lanes } from '../../lib/lanes/lanes';
 import { describeError } from '../../lib/model/errors';
 import { planDiscard } from '../../lib/operations/discard';
 import { planErase } from '../../lib/operations/erase';
 import type { EventFilter } from '../../lib/operations/event-filter';
 import { type Inbox, openInbox, sourceNamed } from '../../lib/operations/inbox';
-import { pause, resume } from '../../lib/operations/pause';
+import { pause, pauseSource, resume, resumeSource } from '../../lib/operations/pause';
 import { planRedrive, planReplay } from '../../lib/operations/replay';
-import { RESOURCES } from './aws/cloud';
+import { RESOURCES } from '../../virtual-aws/cloud';
+import type { FunctionName } from '../../virtual-aws/lambda';
+import { Process, type Surroundings } from '../../virtual-aws/process';
+import { HOUR, SECOND } from '../../virtual-aws/scheduler';
 import { nameIn, type SourceName } from './config';
-import type { Deployment, FunctionName } from './deployment';
-import { Process, type Surroundings } from './process';
-import { HOUR, SECOND } from './scheduler';
+import type { Deployment } from './deployment';
 import type { Fact, Truth } from './truth';
 
 /** An event as the inbox lists it. */
@@ -44,11 +46,13 @@ export class Operator {
     const { world } = this.around;
     const { release } = this.deployment;
     world.count('command: deploy');
+    const cleanUp = this.deployment.createQueues(release.processor + 1);
     for (const left = Object.keys(release) as FunctionName[]; left.length > 0; ) {
       const [name] = left.splice(world.random.between(0, left.length - 1), 1) as [FunctionName];
       world.note('operator', `deploys release ${++release[name]} of ${name}`);
       await world.sleep(world.random.between(0, maxGapMs));
     }
+    cleanUp();
   }
 
   async retireSecret(source: SourceName): Promise<void> {
@@ -64,6 +68,15 @@ export class Operator {
     await world.sleep(forMs);
     this.truth.pausedSinceMs.delete(destination);
     await this.insist('resume', destination, (inbox) => resume(inbox, nameIn(inbox.config, destination)));
+  }
+
+  async pauseSourceFor(source: SourceName, forMs: number): Promise<void> {
+    const { world } = this.around;
+    await this.insist('pause --source', source, (inbox) => pauseSource(inbox, source));
+    this.truth.pausedSinceMs.set(source, world.nowMs);
+    await world.sleep(forMs);
+    this.truth.pausedSinceMs.delete(source);
+    await this.insist('resume --source', source, (inbox) => resumeSource(inbox, source));
   }
 
   async replay(filter: EventFilter): Promise<void> {
@@ -87,6 +100,14 @@ export class Operator {
         await planReplay(inbox, { source, id, destination: nameIn(inbox.config, destination) }, { rerun: true })
       ).apply(),
     );
+  }
+
+  /** Stands for a sweep that read the event just before a worker claimed it. */
+  async nudge({ source, id }: Listed, destination: string): Promise<void> {
+    await this.command('nudge', id, async (inbox) => {
+      const event = await inbox.store.events.get(source, id);
+      if (event) await new Lanes(inbox, inbox.store).nudge(event, { names: [destination], sidelined: [] });
+    });
   }
 
   async redrive(): Promise<void> {

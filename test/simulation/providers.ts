@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
+import { MINUTE, SECOND } from '../../virtual-aws/scheduler';
+import type { World } from '../../virtual-aws/world';
 import { StripeApi, stripeError } from '../support/stripe-api';
 import { OVERLAP_MS, SOURCES, type SourceName } from './config';
-import { MINUTE, SECOND } from './scheduler';
 import { EXPIRED_KEY, type Fact, type Request, type SigningKey, type Truth } from './truth';
-import type { World } from './world';
 
 /** A secret is read again at most every two seconds, so a provider that switched at once could be refused. */
 const KEY_HANDOVER_MS = 10 * SECOND;

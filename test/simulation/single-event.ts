@@ -1,13 +1,15 @@
+import type { CallFault } from '../../virtual-aws/faults';
+import { DAY } from '../../virtual-aws/scheduler';
+import { World } from '../../virtual-aws/world';
 import type { Settings } from './config';
-import type { CallFault } from './faults';
-import { DAY } from './scheduler';
 import { type Outcome, Stage } from './stage';
-import { World } from './world';
 
 export const LONG_RETENTION: Settings = { retentionMs: 35 * DAY };
 
 const JOURNEYS = {
   'a paid invoice with three destinations': async ({ history, providers }) =>
+    providers.deliver([history.bill('in_1', 'invoice.paid')]),
+  'a paid invoice in three lanes': async ({ history, providers }) =>
     providers.deliver([history.bill('in_1', 'invoice.paid')]),
   'a body and a snapshot in S3': async ({ history, providers }) =>
     providers.deliver([history.bill('in_1', 'invoice.updated', 18_000)]),
@@ -48,21 +50,26 @@ export async function* crashAtEveryCall(journey: Journey): AsyncGenerator<CrashP
 async function travel(journey: Journey, crash?: { index: number; fault: CallFault }) {
   const world = new World(0);
   const calls: string[] = [];
-  const outcome = await Stage.play(world, { ...LONG_RETENTION, polls: journey.includes('poll') }, async (stage) => {
-    world.script = ({ operation, caller }) => {
-      // A query changes nothing, so a crash there is a crash before the next call. Each sweep makes sixteen.
-      if (operation === 'Query') return undefined;
-      return calls.push(`${caller} ${operation}`) - 1 === crash?.index ? crash.fault : undefined;
-    };
-    await JOURNEYS[journey](stage);
-    await stage.comeToRest();
-    stage.checker.requireAllDone();
-    world.require(
-      stage.checker.effects.commits.get(`ledger ${[...stage.truth.facts.keys()][0]}`) === 1,
-      'P3',
-      'the event had no effect',
-    );
-    world.require(calls.length > (crash?.index ?? 0), 'program', 'the run ended before its crash');
-  });
+  const limits = journey.includes('lanes') ? [{ ledger: { everyMs: 200 }, mailer: { concurrency: 1 } }] : undefined;
+  const outcome = await Stage.play(
+    world,
+    { ...LONG_RETENTION, polls: journey.includes('poll'), limits },
+    async (stage) => {
+      world.script = ({ operation, caller }) => {
+        // A query changes nothing, so a crash there is a crash before the next call. Each sweep makes sixteen.
+        if (operation === 'Query') return undefined;
+        return calls.push(`${caller} ${operation}`) - 1 === crash?.index ? crash.fault : undefined;
+      };
+      await JOURNEYS[journey](stage);
+      await stage.comeToRest();
+      stage.checker.requireAllDone();
+      world.require(
+        stage.checker.effects.commits.get(`ledger ${[...stage.truth.facts.keys()][0]}`) === 1,
+        'P3',
+        'the event had no effect',
+      );
+      world.require(calls.length > (crash?.index ?? 0), 'program', 'the run ended before its crash');
+    },
+  );
   return { calls, outcome };
 }

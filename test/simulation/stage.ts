@@ -1,19 +1,18 @@
 import { createHash } from 'node:crypto';
-import { Cloud } from './aws/cloud';
-import { DynamoDb } from './aws/dynamodb';
-import { DELAY_QUEUE_URL, QUEUE_URL } from './aws/sqs';
-import type { Call } from './aws/wire';
+import { Cloud } from '../../virtual-aws/cloud';
+import { DynamoDb } from '../../virtual-aws/dynamodb';
+import type { Surroundings } from '../../virtual-aws/process';
+import { DAY, HOUR, MINUTE, SECOND } from '../../virtual-aws/scheduler';
+import type { Call } from '../../virtual-aws/wire';
+import { type Contract, Violation, type World } from '../../virtual-aws/world';
 import { Checker } from './checker/checker';
 import { OVERLAP_MS, type Settings, SOURCES } from './config';
 import { Deployment } from './deployment';
 import { handlersFor } from './handlers';
 import { History } from './history';
 import { type Listed, Operator } from './operator';
-import type { Surroundings } from './process';
 import { Providers } from './providers';
-import { DAY, HOUR, MINUTE, SECOND } from './scheduler';
 import { type Fact, Truth, TYPO_PREFIX } from './truth';
-import { type Contract, Violation, type World } from './world';
 
 /** Longer than the default retries, which the update of an object that nobody subscribes to may use up. */
 const PATIENCE_MS = 4 * HOUR;
@@ -97,9 +96,9 @@ export class Stage {
     // Twice in a row, with time between for a late call to land.
     for (let quietLooks = 0; quietLooks < 2; ) {
       await world.sleep(31 * SECOND);
-      const isQueued = [QUEUE_URL, DELAY_QUEUE_URL].some((queue) => cloud.sqs.in(queue).length > 0);
       const unfinished =
-        checker.unfinished() ?? (isQueued ? ({ contract: 'P3', what: 'the queue never emptied' } as const) : undefined);
+        checker.unfinished() ??
+        (cloud.sqs.isBusy ? ({ contract: 'P3', what: 'the queue never emptied' } as const) : undefined);
       quietLooks = unfinished || this.providers.outstanding + this.operator.running > 0 ? 0 : quietLooks + 1;
       if (unfinished) world.require(world.nowMs < giveUpAtMs, unfinished.contract, unfinished.what);
     }

@@ -1,10 +1,10 @@
+import { DAY, MINUTE, SECOND } from '../../virtual-aws/scheduler';
 import { OVERLAP_MS, RETRY_MS, type Settings } from './config';
-import type { CallFault } from './faults';
-import { DAY, MINUTE, SECOND } from './scheduler';
+import { LANE_STORIES } from './lane-stories';
 import { LONG_RETENTION } from './single-event';
-import { type Outcome, Stage } from './stage';
+import type { Outcome, Stage } from './stage';
+import { poisoned, story, strikeOnce } from './story';
 import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
-import { World } from './world';
 
 const SHORT_RETENTION: Settings = { retentionMs: 10 * MINUTE };
 
@@ -177,6 +177,8 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     await deployment.reconcile({ task: 'sweep' });
   }),
 
+  ...LANE_STORIES,
+
   // The rest are faults that the simulation has found.
   'replay-after-crash': story(LONG_RETENTION, async ({ world, history, providers, operator, truth }) => {
     const fact = poisoned(history.use('usage.added'), 'kills its process');
@@ -252,29 +254,4 @@ async function outlive(stage: Stage, first: Fact, second: Fact): Promise<void> {
   while (checker.table.eventsOf(first).length > 0) await world.sleep(MINUTE);
   world.require(checker.table.eventsOf(second).length > 0, 'program', `${second.id} expired too soon`);
   providers.deliver([second]);
-}
-
-function story(settings: Settings, tell: (stage: Stage) => Promise<void>): () => Promise<Outcome> {
-  return () =>
-    Stage.play(new World(0), settings, async (stage) => {
-      await tell(stage);
-      await stage.comeToRest();
-    });
-}
-
-/** Each fault strikes the first call that its key names, by function and operation, and with `prefix` by its item. */
-function strikeOnce(world: World, faults: Record<string, CallFault>, prefix = ''): void {
-  const left = new Map(Object.entries(faults));
-  world.script = ({ caller, operation, key = '' }) => {
-    if (!key.startsWith(prefix)) return undefined;
-    const name = `${caller.split('-')[0]} ${operation}`;
-    const fault = left.get(name);
-    left.delete(name);
-    return fault;
-  };
-  world.after(MINUTE, () => world.require(left.size === 0, 'program', `no fault struck ${[...left.keys()]}`));
-}
-
-function poisoned(fact: Fact, how: NonNullable<Fact['poisons']>['how']): Fact {
-  return Object.assign(fact, { poisons: { destination: 'ledger', how } });
 }

@@ -1,10 +1,11 @@
-import { type Settings, SOURCES } from './config';
-import { drawRates } from './faults';
+import { drawRates } from '../../virtual-aws/faults';
+import type { Random } from '../../virtual-aws/random';
+import { DAY, MINUTE, SECOND } from '../../virtual-aws/scheduler';
+import { World } from '../../virtual-aws/world';
+import { type Limit, type Settings, SOURCES } from './config';
 import type { Traits } from './history';
-import { DAY, MINUTE, SECOND } from './scheduler';
 import { type Outcome, Stage } from './stage';
 import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
-import { World } from './world';
 
 const MAX_BAD_TIMINGS = 8;
 const MAX_RESENDS = 3;
@@ -21,6 +22,7 @@ export function runSeed(seed: number): Promise<Outcome> {
     polls: random.chance(0.6),
     filters: random.chance(0.6),
     renames: random.chance(0.4),
+    limits: random.chance(0.6) ? [1, 2, 3].map(() => drawLimits(random)) : undefined,
   };
   world.note('story', `seed ${seed}: ${JSON.stringify(settings)}`);
 
@@ -35,6 +37,17 @@ export function runSeed(seed: number): Promise<Outcome> {
     stage.checker.onExpiry = () => undefined;
     await stage.expireAll();
   });
+}
+
+function drawLimits(random: Random): Record<string, Limit | undefined> {
+  const draw = (): Limit | undefined => {
+    const concurrency = random.pick([undefined, 1, 2]);
+    const everyMs = random.pick([undefined, undefined, 200, 3 * SECOND, 20 * SECOND]);
+    return random.chance(0.7) && (concurrency ?? everyMs)
+      ? { concurrency, everyMs, isByTenant: random.chance(0.4) }
+      : undefined;
+  };
+  return { ledger: draw(), mailer: draw(), receipt: draw() };
 }
 
 async function storm(stage: Stage, durationMs: number): Promise<void> {
@@ -75,13 +88,14 @@ async function storm(stage: Stage, durationMs: number): Promise<void> {
   sometime(random.between(0, 6), () => any([...truth.facts.values()], random.pick(disturbances)));
   sometime(random.between(1, 4), () => providers.forge());
   sometime(maybe(), () => operator.pauseFor(random.pick(['ledger', 'mailer']), random.between(SECOND, 2 * MINUTE)));
+  sometime(maybe(), () => operator.pauseSourceFor(random.pick(SOURCES), random.between(SECOND, 2 * MINUTE)));
   sometime(maybe(), () => rotate(stage));
   sometime(3, () => {
     if (!world.strikes('Secrets Manager outage')) return;
     world.note('secrets', 'goes down');
     stage.cloud.secretsDownUntilMs = world.nowMs + random.between(SECOND, 2 * MINUTE);
   });
-  sometime(settings.renames ? 1 : maybe(), async () => {
+  sometime(settings.renames || settings.limits ? 1 : maybe(), async () => {
     if (settings.renames) world.count('renames');
     await operator.deploy(40 * SECOND);
     await operator.replay({ destination: 'audit' });

@@ -23,7 +23,14 @@ export interface Fact {
   readonly atMs: number;
   readonly object?: { readonly id: string; readonly version: number; readonly rank: number; readonly state: unknown };
   /** A destination that fails on it every time, until the handlers are mended. */
-  readonly poisons?: { readonly destination: string; readonly how: 'throws' | 'gives up' | 'kills its process' };
+  /** How long each handler works on it, in place of chance. */
+  readonly takesMs?: number;
+  /** Its first attempts throw `RetryAfter`. */
+  readonly asksToWaitMs?: number;
+  readonly poisons?: {
+    readonly destination: string;
+    readonly how: 'throws' | 'gives up' | 'hangs' | 'kills its process';
+  };
 }
 
 export const DIFFERENCES = ['tenant', 'type', 'distinct'] as const;

@@ -11,7 +11,7 @@ import { receiveOne } from '../../lib/local/event-source';
 import { gateway, toGatewayEvent } from '../../lib/local/gateway';
 import { listen } from '../../lib/local/http-server';
 import { localRuntime } from '../../lib/local/local-runtime';
-import { provision } from '../../lib/local/provision';
+import { consumedQueues, provision } from '../../lib/local/provision';
 import { loadProvider } from '../../lib/providers/load';
 import { generateSecret, signRequest } from '../../lib/providers/tools/sign';
 import { SecretAdmin } from '../../lib/store/secret-admin';
@@ -72,7 +72,16 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
     return { getRemainingTimeInMillis: () => endMs - now() };
   };
 
+  // The queue's own timer does not follow the rig's clock.
+  const hidden = new Map();
+  const hide = async (message, seconds) => {
+    hidden.set(message, now() + seconds * 1000);
+    await message.returnAfter(43_000);
+  };
+
   const rig = {
+    /** The main lane's, the side lane's, and then the own lanes'. */
+    queueUrls: [...consumedQueues(config, resources).keys()],
     url: server.url,
     config,
     resources,
@@ -172,10 +181,17 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
         for (let message = await rig.receive(queueUrl); message; message = await rig.receive(queueUrl)) {
           taken++;
           const { batchItemFailures } = await processor(message.batch, invocation(timeoutMs));
-          await (batchItemFailures.length > 0 ? message.returnAfter(0) : message.delete());
+          const [{ receiptHandle }] = message.batch.Records;
+          const own = calls.findLast(({ input }) => input.ReceiptHandle === receiptHandle);
+          const seconds = own?.input.VisibilityTimeout;
+          if (seconds > 1) await hide(message, seconds);
+          else if (batchItemFailures.length > 0) await message.returnAfter(0);
+          else if (!own) await message.delete();
         }
       };
-      for (const queueUrl of [resources.queueUrl, ...Object.values(resources.delayQueueUrls)]) {
+      for (const [message, untilMs] of hidden)
+        if (untilMs <= now() && hidden.delete(message)) await message.returnAfter(0);
+      for (const queueUrl of rig.queueUrls) {
         await Promise.all(Array.from({ length: concurrency }, () => work(queueUrl)));
       }
       return taken;

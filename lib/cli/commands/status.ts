@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
+import { describeLimit } from '../../model/describe-limit';
+import { formatDuration } from '../../model/duration';
 import { bounded } from '../../model/errors';
 import { printable } from '../../model/printable';
 import { alarmProblem } from '../../operations/alarms';
+import type { DestinationStatus } from '../../operations/destination-status';
 import type { SourceStatus } from '../../operations/source-status';
 import { inboxStatus, type Status } from '../../operations/status';
 import type { Hints } from '../../runtime/hints';
@@ -16,18 +19,21 @@ export function addStatus(program: Command): void {
     .addHelpText('after', examples('status', 'status --local --json'))
     .action(async (_options, command: Command) => {
       const inbox = await connect(command);
-      report(command, await inboxStatus(inbox), (status) => describeStatus(status, inbox.runtime.hints));
+      report(command, await inboxStatus(inbox), (status) =>
+        describeStatus(status, inbox.runtime.hints, inbox.runtime.clock.now()),
+      );
     });
 }
 
-function describeStatus(status: Status, hints: Hints): string {
+function describeStatus(status: Status, hints: Hints, nowMs: number): string {
   const run = hints.command;
   const { inbox, unfinished, dead, doubts, groups, sources, destinations, lastSweepAt } = status;
   const advice = [
     ...status.secretsNotSet.map((name) => `A secret is not set: ${run(`secrets set ${name}`)}`),
     status.alarms && alarmProblem(status.alarms),
     ...sources.flatMap((source) => adviceOn(source, hints)),
-    ...destinations.filter(({ paused }) => paused).map(({ name }) => `${name} is paused: ${run(`resume ${name}`)}`),
+    ...status.pausedSources.map((name) => `The source ${name} is paused: ${run(`resume --source ${name}`)}`),
+    ...destinations.flatMap((destination) => adviceOnDestination(destination, hints)),
     dead > 0 && `Mend what failed, then revive ${counted(dead, 'dead event')}: ${run('dlq redrive')}`,
     doubts > 0 && `${counted(doubts, 'object')} in doubt: ${run('doubts list')}`,
     ...status.removedSources.map(
@@ -39,7 +45,7 @@ function describeStatus(status: Status, hints: Hints): string {
       ({ setting, pattern, events, nearest }) =>
         `${setting}: "${pattern}" matches none of the latest ${counted(events, 'event')}${nearest ? `; did you mean "${nearest}"?` : '.'}`,
     ),
-    status.isSampled && 'The table of work counts only the newest events.',
+    status.isSampled && 'The table of work counts only the newest events, and backlogs are estimates.',
   ].filter((line) => typeof line === 'string');
 
   return [
@@ -54,6 +60,18 @@ function describeStatus(status: Status, hints: Hints): string {
         url,
       ]),
     ),
+    destinations.length > 0 &&
+      table(
+        ['DESTINATION', 'KIND', 'LANE', 'LIMIT', 'BACKLOG', 'OLDEST'],
+        destinations.map(({ name, kind, lane, limit, backlog, oldestWaitingAt }) => [
+          name,
+          kind,
+          lane,
+          limit && describeLimit(limit),
+          backlog,
+          oldestWaitingAt && formatDuration(Math.max(0, nowMs - Date.parse(oldestWaitingAt))),
+        ]),
+      ),
     groups.length > 0 &&
       table(
         ['GROUP', 'STATUS', 'EVENTS', 'SOURCE', 'DESTINATION', 'OLDEST', 'ERROR'],
@@ -80,5 +98,17 @@ function adviceOn({ name, previousSecretUsedAt, poll }: SourceStatus, hints: Hin
       `${name} still signed with its previous secret at ${shortTime(previousSecretUsedAt)}; do not retire it yet.`,
     pollError !== '' && `The poll of ${name} fails (${pollError}): ${hints.command(`reconcile ${name}`)}`,
     Boolean(poll?.lost) && `${name} can no longer list what happened from ${poll?.lost?.from} to ${poll?.lost?.until}.`,
+  ];
+}
+
+function adviceOnDestination(
+  { name, paused, lane, delaysOthers }: DestinationStatus,
+  hints: Hints,
+): (string | false | null)[] {
+  return [
+    paused && `${name} is paused: ${hints.command(`resume ${name}`)}`,
+    lane === 'side' && `${name} has hung, and runs in the side lane until an attempt succeeds.`,
+    delaysOthers &&
+      `${name} takes ${formatDuration(delaysOthers.attemptMs)} an event, and its backlog delays other destinations by about ${formatDuration(delaysOthers.delayMs)}. Give it a lane of its own, with "concurrency": ${delaysOthers.suggestedConcurrency}.`,
   ];
 }

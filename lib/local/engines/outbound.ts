@@ -8,10 +8,24 @@ export interface OutboundMessage {
   readonly service: 'sqs' | 'sns' | 'eventBus' | 'lambda';
   readonly address: string;
   readonly body: string;
+  /** The id of the process that sent it, if that was one of the inbox's workers. */
+  readonly worker?: number;
+}
+
+/** Tells the engine whose calls these are. */
+export function credentialsOfWorker(pid: number): { accessKeyId: string; secretAccessKey: string } {
+  return { accessKeyId: `worker${pid}`, secretAccessKey: 'local' };
 }
 
 /** Stands in for every AWS destination: it accepts each message and reports it. Nothing leaves the machine. */
 export function outboundEngine(report: (message: OutboundMessage) => void): Responder {
+  return (request, response) => {
+    const [, pid] = /Credential=worker(\d+)\//.exec(request.headers.authorization ?? '') ?? [];
+    return responder((message) => report({ ...message, ...(pid && { worker: Number(pid) }) }))(request, response);
+  };
+}
+
+function responder(report: (message: OutboundMessage) => void): Responder {
   const answerJson = jsonResponder(async (operation, input) => {
     if (operation === 'SendMessage') {
       const body = String(input.MessageBody);

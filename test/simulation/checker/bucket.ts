@@ -1,8 +1,8 @@
-import type { S3 } from '../aws/s3';
-import type { Call } from '../aws/wire';
-import type { CallFault } from '../faults';
-import { DAY } from '../scheduler';
-import type { World } from '../world';
+import type { CallFault } from '../../../virtual-aws/faults';
+import type { S3 } from '../../../virtual-aws/s3';
+import { DAY } from '../../../virtual-aws/scheduler';
+import type { Call } from '../../../virtual-aws/wire';
+import type { World } from '../../../virtual-aws/world';
 import type { TableView } from './table';
 
 /** The caller of such a call learns what it would have learnt anyway. */

@@ -2,25 +2,33 @@ import { REFRESHED_TYPE } from '../../../lib/model/event';
 import { UNPARSED_RUN } from '../../../lib/model/run';
 import type { LogEntry } from '../../../lib/runtime/log';
 import type { StoredEvent } from '../../../lib/store/event-item';
-import type { Cloud } from '../aws/cloud';
-import { type ItemChange, LEDGER_TABLE } from '../aws/dynamodb';
-import { DEAD_LETTER_QUEUE_URL } from '../aws/sqs';
-import type { Call } from '../aws/wire';
+import type { Cloud } from '../../../virtual-aws/cloud';
+import { type ItemChange, LEDGER_TABLE } from '../../../virtual-aws/dynamodb';
+import type { Process } from '../../../virtual-aws/process';
+import { DAY, SECOND } from '../../../virtual-aws/scheduler';
+import { DEAD_LETTER_QUEUE_URL } from '../../../virtual-aws/sqs';
+import type { Call } from '../../../virtual-aws/wire';
+import type { World } from '../../../virtual-aws/world';
 import { isKept, type Settings, subscribersOf } from '../config';
-import type { Process } from '../process';
-import { DAY, SECOND } from '../scheduler';
 import { EXPIRED_KEY, type Fact, type Request, type SigningKey, type Truth } from '../truth';
-import type { World } from '../world';
 import { Bucket } from './bucket';
 import { Effects } from './effects';
+import { Flow } from './flow';
 import { Identity } from './identity';
 import { Order } from './order';
 import { describeRuns, destinationsIn, hasRun, type Stay, TableView } from './table';
+
+const NOTABLE = {
+  sidelined: 'moves to the side lane',
+  recovered: 'moves back to the main lane',
+  'process-ended': 'processes ended under a handler',
+};
 
 /** Watches every reply, write, log line and handler call, and ends the run at the first broken promise. */
 export class Checker {
   readonly table: TableView;
   readonly effects: Effects;
+  readonly flow: Flow;
   readonly order: Order;
   readonly bucket: Bucket;
   onExpiry: (fact: Fact) => void = () => undefined;
@@ -37,6 +45,7 @@ export class Checker {
   ) {
     this.table = new TableView(world, cloud.s3);
     this.effects = new Effects(world, truth, this.table, settings);
+    this.flow = new Flow(world, settings);
     this.order = new Order(world, truth, this.table, settings);
     this.bucket = new Bucket(world, cloud.s3, this.table);
     this.identity = new Identity(world, truth, this.table);
@@ -91,6 +100,7 @@ export class Checker {
     this.requireNoSecret(line, 'a log line');
     this.world.require(!/(Type|Reference|Syntax|Range)Error/.test(line), 'program', String(entry.detail));
     if (entry.message === 'duplicate') this.world.count('duplicates');
+    if (entry.message in NOTABLE) this.world.count(NOTABLE[entry.message]);
     this.deadEventsMetric = entry.metrics?.DeadEvents ?? this.deadEventsMetric;
     if (entry.message !== 'history-lost') return;
     this.world.count('losses reported');

@@ -1,11 +1,11 @@
 import type { HandlerContext, InboxEvent } from '../../../lib/handler/types';
 import { UNPARSED_RUN } from '../../../lib/model/run';
 import type { StoredEvent } from '../../../lib/store/event-item';
+import type { Process } from '../../../virtual-aws/process';
+import { SECOND } from '../../../virtual-aws/scheduler';
+import type { World } from '../../../virtual-aws/world';
 import { RETRY_MS, type Settings } from '../config';
-import type { Process } from '../process';
-import { SECOND } from '../scheduler';
 import type { Fact, Truth } from '../truth';
-import type { World } from '../world';
 import type { TableView } from './table';
 
 const PAUSE_CACHE_MS = 10 * SECOND;
@@ -58,7 +58,7 @@ export class Effects {
   called(name: string, event: InboxEvent, context: HandlerContext, process: Process): { tookEffect(): void } {
     const { world, truth } = this;
     const fact = truth.factIn(event.rawBody);
-    const pausedSinceMs = truth.pausedSinceMs.get(name) ?? Infinity;
+    const pausedSinceMs = Math.min(...[name, event.source].map((one) => truth.pausedSinceMs.get(one) ?? Infinity));
     world.count('handler calls');
     world.require(process.startedAtMs <= pausedSinceMs + PAUSE_CACHE_MS, 'P3', `${name} ran while it was paused`);
     this.onCall(event, fact);

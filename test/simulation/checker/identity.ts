@@ -1,6 +1,6 @@
 import type { StoredEvent } from '../../../lib/store/event-item';
+import type { World } from '../../../virtual-aws/world';
 import { differenceOf, type Fact, type Truth } from '../truth';
-import type { World } from '../world';
 import type { Stay, TableView } from './table';
 
 /** Holds the inbox to the providers' view of which events are one: namesakes are two, and copies are one (P4). */

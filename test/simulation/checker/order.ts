@@ -2,9 +2,9 @@ import type { InboxEvent } from '../../../lib/handler/types';
 import type { StoredEvent } from '../../../lib/store/event-item';
 import { hash } from '../../../lib/store/keys';
 import type { StoredObject } from '../../../lib/store/object-item';
+import type { World } from '../../../virtual-aws/world';
 import type { Settings } from '../config';
 import type { Fact, Truth } from '../truth';
-import type { World } from '../world';
 import type { TableView } from './table';
 
 type ObjectFact = Fact & { readonly object: NonNullable<Fact['object']> };

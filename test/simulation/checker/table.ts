@@ -3,11 +3,11 @@ import { unmarshall } from '@aws-sdk/util-dynamodb';
 import type { Packed } from '../../../lib/store/bodies';
 import { eventIn, type StoredEvent } from '../../../lib/store/event-item';
 import { decodeObject, type StoredObject } from '../../../lib/store/object-item';
-import type { S3 } from '../aws/s3';
-import { decode, type Wire } from '../aws/wire';
+import type { S3 } from '../../../virtual-aws/s3';
+import { decode, type Wire } from '../../../virtual-aws/wire';
+import type { World } from '../../../virtual-aws/world';
 import { firstNameOf } from '../config';
 import type { Fact } from '../truth';
-import type { World } from '../world';
 
 /** One event's time in the table. If it comes again after retention, that is another stay. */
 export interface Stay {

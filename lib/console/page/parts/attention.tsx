@@ -2,7 +2,7 @@ import { CircleCheck } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { Link } from 'wouter-preact';
 import { type Read, useRead } from '../client';
-import { counted, exactTime, fromNow, visible } from '../format';
+import { counted, exactTime, figure, fromNow, visible } from '../format';
 import { link, objectLink } from '../links';
 import { Card, Command, type Tone } from './basics';
 import { Empty } from './states';
@@ -15,6 +15,7 @@ const MAX_PENDING_AGE_MS = 900_000;
 export function Attention({ status, refusals }: { status: Read<'status'>; refusals: Read<'refusals'> }): JSX.Element {
   const concerns = [
     ...workConcerns(status),
+    ...laneConcerns(status),
     ...refusalConcerns(status, refusals),
     ...setupConcerns(status),
     ...alarmConcerns(status),
@@ -40,7 +41,7 @@ export function Attention({ status, refusals }: { status: Read<'status'>; refusa
   );
 }
 
-function* workConcerns({ dead, doubts, groups, destinations }: Read<'status'>): Generator<Concern> {
+function* workConcerns({ dead, doubts, groups, destinations, pausedSources }: Read<'status'>): Generator<Concern> {
   const paused = destinations.filter((destination) => destination.paused).map(({ name }) => name);
   if (dead > 0) {
     const worst = groups.find(({ status }) => status === 'dead');
@@ -56,14 +57,29 @@ function* workConcerns({ dead, doubts, groups, destinations }: Read<'status'>): 
       const title = `${destination} is retrying ${counted(count, 'event')}`;
       yield ['warn', <Link href={href}>{title}</Link>, visible(retrying[0]?.error ?? '')];
     }
-    const late = own.find(({ status, oldestAt }) => status === 'pending' && ageMs(oldestAt) > MAX_PENDING_AGE_MS);
+    const late = own.find(
+      ({ status, source, oldestAt }) =>
+        status === 'pending' && !pausedSources.includes(source) && ageMs(oldestAt) > MAX_PENDING_AGE_MS,
+    );
     if (late && !paused.includes(destination)) {
       const title = <Link href={link('/events', { destination, status: 'pending' })}>{destination} has a backlog</Link>;
       yield ['warn', title, `Its oldest pending event came ${fromNow(late.oldestAt)}.`];
     }
   }
-  for (const name of paused) yield ['warn', `${name} is paused`, 'Its events wait, and spend no attempts.'];
+  for (const name of [...paused, ...pausedSources.map((source) => `The source ${source}`)])
+    yield ['warn', `${name} is paused`, 'Its events wait, and spend no attempts.'];
   if (doubts > 0) yield ['warn', `${counted(doubts, 'object')} in doubt`, <Doubts />];
+}
+
+function* laneConcerns({ destinations }: Read<'status'>): Generator<Concern> {
+  for (const { name, lane, delaysOthers } of destinations) {
+    if (lane === 'side')
+      yield ['warn', `${name} is in the side lane`, 'Its attempts have hung. Its next success moves it back.'];
+    if (!delaysOthers) continue;
+    const { delayMs, suggestedConcurrency } = delaysOthers;
+    const detail = `Its backlog takes about ${figure(Math.round(delayMs / 1000))} s. Give it a lane of its own, with "concurrency": ${suggestedConcurrency}.`;
+    yield ['warn', `${name} delays other destinations`, detail];
+  }
 }
 
 /** Refusals since a source's last event may mean that none gets through. Earlier ones are history. */

@@ -1,11 +1,13 @@
 import { useMutation } from '@tanstack/preact-query';
-import { Pause, Play, Send } from 'lucide-preact';
+import { Send } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { Link } from 'wouter-preact';
+import { describeLimit } from '../../../model/describe-limit';
 import { type Read, refresh, write } from '../client';
 import { figure } from '../format';
 import { link } from '../links';
-import { Badge, Card, Table } from './basics';
+import { Badge, Card, Table, Time } from './basics';
+import { PauseButton } from './pause';
 import { Empty, Failure } from './states';
 
 export function Destinations({ status }: { status: Read<'status'> }): JSX.Element {
@@ -26,8 +28,8 @@ export function Destinations({ status }: { status: Read<'status'> }): JSX.Elemen
   return (
     <Card title="Destinations">
       {toggle.error && <Failure error={toggle.error} />}
-      <Table kind="destinations" columns={['Name', 'Kind', 'State', 'Pending', 'Retrying', 'Dead', '']}>
-        {status.destinations.map(({ name, kind, paused, secret }) => (
+      <Table kind="destinations" columns={['Name', 'Kind', 'State', 'Backlog', 'Pending', 'Retrying', 'Dead', '']}>
+        {status.destinations.map(({ name, kind, paused, secret, lane, limit, backlog, oldestWaitingAt }) => (
           <tr key={name}>
             <td>
               <Link class="name" href={link('/events', { destination: name })}>
@@ -37,7 +39,17 @@ export function Destinations({ status }: { status: Read<'status'> }): JSX.Elemen
             <td class="muted">{kind}</td>
             <td>
               <Badge word={paused ? 'paused' : 'active'} />{' '}
-              {secret === 'not-set' && <Badge word="no secret" tone="bad" />}
+              {secret === 'not-set' && <Badge word="no secret" tone="bad" />}{' '}
+              {lane === 'side' && <Badge word="side lane" tone="warn" />}{' '}
+              {limit && <span class="muted">{describeLimit(limit)}</span>}
+            </td>
+            <td class="muted">
+              {figure(backlog)}
+              {oldestWaitingAt && (
+                <>
+                  , oldest <Time at={oldestWaitingAt} />
+                </>
+              )}
             </td>
             {['pending', 'retrying', 'dead'].map((state) => {
               const count = status.groups
@@ -54,13 +66,7 @@ export function Destinations({ status }: { status: Read<'status'> }): JSX.Elemen
               );
             })}
             <td class="end">
-              <button
-                type="button"
-                aria-label={`${paused ? 'Resume' : 'Pause'} ${name}`}
-                onClick={() => toggle.mutate({ name, paused })}
-              >
-                {paused ? <Play /> : <Pause />} {paused ? 'Resume' : 'Pause'}
-              </button>
+              <PauseButton name={name} paused={paused} onClick={() => toggle.mutate({ name, paused })} />
             </td>
           </tr>
         ))}

@@ -1,15 +1,16 @@
-import type { UseQueryResult } from '@tanstack/preact-query';
+import { type UseQueryResult, useMutation } from '@tanstack/preact-query';
 import type { JSX } from 'preact';
 import { Link, useLocation } from 'wouter-preact';
 import type { Range } from '../../api';
-import { type Read, useRead } from '../client';
+import { type Read, refresh, useRead, write } from '../client';
 import { exactTime, figure } from '../format';
 import { link, useParams } from '../links';
 import { Attention } from '../parts/attention';
 import { Badge, Card, Choice, Code, Command, CopyButton, Heading, RANGES, rangeOf, Table, Time } from '../parts/basics';
 import { Chart } from '../parts/chart';
 import { Destinations } from '../parts/destinations';
-import { Loaded } from '../parts/states';
+import { PauseButton } from '../parts/pause';
+import { Failure, Loaded } from '../parts/states';
 
 const MAX_REFUSALS = 1_000;
 const NO_REFUSALS: Read<'refusals'> = [];
@@ -63,6 +64,11 @@ function Sources({ status, range }: { status: Read<'status'>; range: Range }): J
   const traffic = useRead('traffic', { range }, 'slow').data;
   const counts = new Map(Object.entries(traffic?.bySource ?? {}));
   const hasEvents = status.sources.some(({ lastEventAt }) => lastEventAt);
+  const isPaused = (source: string): boolean => status.pausedSources.includes(source);
+  const toggle = useMutation({
+    mutationFn: (source: string) => write(isPaused(source) ? 'resume-source' : 'pause-source', { source }),
+    onSettled: refresh,
+  });
   const hint = (
     <span class="muted">
       Give a provider its URL, or try <Command words={`send ${status.sources[0]?.name}`} />
@@ -70,13 +76,15 @@ function Sources({ status, range }: { status: Read<'status'>; range: Range }): J
   );
   return (
     <Card title="Sources" aside={!hasEvents && hint}>
-      <Table kind="sources" columns={['Name', 'Provider', 'URL', 'Secret', `Events in ${range}`, 'Last event']}>
+      {toggle.error && <Failure error={toggle.error} />}
+      <Table kind="sources" columns={['Name', 'Provider', 'URL', 'Secret', `Events in ${range}`, 'Last event', '']}>
         {status.sources.map(({ name, provider, url, secret, lastEventAt }) => (
           <tr key={name}>
             <td>
               <Link class="name" href={link('/events', { source: name })}>
                 {name}
-              </Link>
+              </Link>{' '}
+              {isPaused(name) && <Badge word="paused" />}
             </td>
             <td class="muted">{provider}</td>
             <td>
@@ -85,6 +93,9 @@ function Sources({ status, range }: { status: Read<'status'>; range: Range }): J
             <td>{secret === 'set' ? <Badge word="set" tone="good" /> : <Badge word="not set" tone="bad" />}</td>
             <td>{traffic && figure(counts.get(name) ?? 0)}</td>
             <td class="muted">{lastEventAt ? <Time at={lastEventAt} /> : hasEvents ? 'none lately' : 'none yet'}</td>
+            <td class="end">
+              <PauseButton name={`the source ${name}`} paused={isPaused(name)} onClick={() => toggle.mutate(name)} />
+            </td>
           </tr>
         ))}
       </Table>

@@ -2,7 +2,7 @@ import type { CallFault, Fault, Rates } from './faults';
 import { Random } from './random';
 import { Scheduler, START_MS } from './scheduler';
 
-export type Contract = 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'program';
+export type Contract = 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7' | 'program';
 
 /** A broken promise; `program` is a TypeError or the like, which says nothing about any promise. */
 export class Violation extends Error {
@@ -21,6 +21,8 @@ export class World extends Scheduler {
   /** How often each fault struck, and each thing of note happened. */
   readonly counts: Record<string, number> = {};
   rates: Rates = {};
+  /** For measuring: queues give their oldest message first, pages are full, and there is no trace. */
+  isMeasured = false;
   /** Takes the place of chance in deciding what befalls a call. */
   script?: (call: {
     readonly operation: string;
@@ -45,6 +47,7 @@ export class World extends Scheduler {
   }
 
   note(actor: string, text: string): void {
+    if (this.isMeasured) return;
     this.trace.push(`${((this.nowMs - START_MS) / 1000).toFixed(3).padStart(11)} s  ${actor.padEnd(14)} ${text}`);
   }
 

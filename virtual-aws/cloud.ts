@@ -1,12 +1,12 @@
-import { isServiceError } from '../../../lib/local/engines/json-protocol';
-import { secretsEngine } from '../../../lib/local/engines/secrets';
-import type { Resources } from '../../../lib/runtime/runtime';
-import type { CallFault } from '../faults';
-import type { World } from '../world';
+import { isServiceError } from '../lib/local/engines/json-protocol';
+import { secretsEngine } from '../lib/local/engines/secrets';
+import type { Resources } from '../lib/runtime/runtime';
 import { type DynamoDb, INBOX_TABLE } from './dynamodb';
+import type { CallFault } from './faults';
 import { S3 } from './s3';
 import { DEAD_LETTER_QUEUE_URL, DELAY_QUEUE_URL, DELAY_SECONDS, QUEUE_URL, Sqs } from './sqs';
 import { awsError, type Call, decode, encode, type Wire } from './wire';
+import type { World } from './world';
 
 export const RESOURCES: Resources = {
   name: 'simulated',
@@ -15,6 +15,7 @@ export const RESOURCES: Resources = {
   queueUrl: QUEUE_URL,
   deadLetterQueueUrl: DEAD_LETTER_QUEUE_URL,
   delayQueueUrls: { [DELAY_SECONDS]: DELAY_QUEUE_URL },
+  workers: 4,
 };
 
 /** The services, answering as the SDK's clients would. */

@@ -1,8 +1,8 @@
-import { CALL_FAULTS, type CallFault } from '../faults';
-import { SECOND } from '../scheduler';
-import type { World } from '../world';
 import type { Cloud } from './cloud';
+import { CALL_FAULTS, type CallFault } from './faults';
+import { SECOND } from './scheduler';
 import { awsError, type Call, type Wire } from './wire';
+import type { World } from './world';
 
 const WRITES = ['PutItem', 'UpdateItem', 'DeleteItem', 'TransactWriteItems'];
 /** How long the SDK waits for a reply before it sends the call again. */

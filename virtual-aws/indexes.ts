@@ -1,7 +1,7 @@
-import { INDEXES, type IndexSchema, PARTITION_KEY } from '../../../lib/store/schema';
-import { SECOND } from '../scheduler';
-import type { World } from '../world';
+import { INDEXES, type IndexSchema, PARTITION_KEY } from '../lib/store/schema';
+import { SECOND } from './scheduler';
 import type { Wire } from './wire';
+import type { World } from './world';
 
 const CLAUSE = /attribute_exists\((#\w+)\)|(#\w+) (=|<=|BETWEEN) (:\w+)(?: AND (:\w+))?/g;
 
@@ -31,7 +31,7 @@ export class LaggingIndexes {
       .filter((item) => item[partitionKey] && item[sortKey] && inRange(item) && (!start || order(item, start) > 0))
       .sort(order);
     // A page may end anywhere, so callers meet paging although the table is small.
-    const size = Math.min(input.Limit ?? Infinity, this.world.random.between(1, 8));
+    const size = Math.min(input.Limit ?? Infinity, this.world.isMeasured ? Infinity : this.world.random.between(1, 8));
     const projected = [PARTITION_KEY, partitionKey, sortKey, ...include];
     const page = rows
       .slice(0, size)

@@ -22,7 +22,13 @@ export class Scheduler {
   /** Returns a function that cancels. The scheduler waits for `run`, so it must not wait for virtual time. */
   after(delayMs: number, run: () => unknown): () => void {
     const task: Task = { atMs: this.nowMs + Math.max(0, Math.ceil(delayMs)), run };
-    this.tasks.splice(this.tasks.findLastIndex(({ atMs }) => atMs > task.atMs) + 1, 0, task);
+    let [low, high] = [0, this.tasks.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.tasks[middle] as Task).atMs > task.atMs) low = middle + 1;
+      else high = middle;
+    }
+    this.tasks.splice(low, 0, task);
     return () => {
       task.run = undefined;
     };

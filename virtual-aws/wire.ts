@@ -1,4 +1,5 @@
 /** A request, a reply or an item, as AWS's JSON protocol carries it. */
+// biome-ignore lint/suspicious/noExplicitAny: the models read whichever fields an operation has
 export type Wire = Record<string, any>;
 
 export interface Call {

@@ -1,10 +1,10 @@
-import { type DynamoDbEngine, openDynamoDb } from '../../../lib/local/engines/dynamodb';
-import { inboxTable } from '../../../lib/local/provision';
-import { PARTITION_KEY, TTL_ATTRIBUTE } from '../../../lib/store/schema';
-import { MINUTE, SECOND } from '../scheduler';
-import type { World } from '../world';
+import { type DynamoDbEngine, openDynamoDb } from '../lib/local/engines/dynamodb';
+import { inboxTable } from '../lib/local/provision';
+import { PARTITION_KEY, TTL_ATTRIBUTE } from '../lib/store/schema';
 import { LaggingIndexes } from './indexes';
+import { MINUTE, SECOND } from './scheduler';
 import type { Call, Wire } from './wire';
+import type { World } from './world';
 
 export const INBOX_TABLE = 'inbox';
 export const LEDGER_TABLE = 'ledger';
@@ -21,6 +21,7 @@ export interface ItemChange {
 // Making tables takes real time, so runs share an engine, and each empties it when it ends.
 let shared: Promise<DynamoDbEngine> | undefined;
 let current: World;
+let runs = 0;
 
 async function openEngine(): Promise<DynamoDbEngine> {
   const engine = await openDynamoDb(undefined, () => current.nowMs);
@@ -36,8 +37,7 @@ export class DynamoDb {
   onChange: (change: ItemChange) => void = () => undefined;
   private readonly items: Record<string, Map<string, Wire>> = { [INBOX_TABLE]: new Map(), [LEDGER_TABLE]: new Map() };
   private readonly indexes: LaggingIndexes;
-  private readonly tokenPrefix = `${DynamoDb.runs++}-`;
-  private static runs = 0;
+  private readonly tokenPrefix = `${runs++}-`;
 
   private constructor(
     private readonly world: World,
@@ -74,6 +74,11 @@ export class DynamoDb {
       this.changed(TableName, key, stored.Item, call);
     }
     return reply;
+  }
+
+  /** An item of the inbox's table, without a call. */
+  peek(key: string): Wire | undefined {
+    return this.items[INBOX_TABLE]?.get(key);
   }
 
   private read(table: string, key: Wire, isConsistent: boolean): Wire | undefined {

@@ -35,6 +35,7 @@ export const FAULTS = [
   'bad timing',
   'handler throws',
   'handler hangs',
+  'handler asks to wait',
   'handler kills its process',
   'handler always fails',
 ] as const;

@@ -1,10 +1,10 @@
-import type { Aws } from '../../lib/runtime/aws';
-import type { LogEntry } from '../../lib/runtime/log';
-import type { Runtime } from '../../lib/runtime/runtime';
-import { systemRuntime } from '../../lib/runtime/system';
-import type { Cloud } from './aws/cloud';
-import { send } from './aws/edge';
-import type { Call, Wire } from './aws/wire';
+import type { Aws } from '../lib/runtime/aws';
+import type { LogEntry } from '../lib/runtime/log';
+import type { Runtime } from '../lib/runtime/runtime';
+import { systemRuntime } from '../lib/runtime/system';
+import type { Cloud } from './cloud';
+import { send } from './edge';
+import type { Call, Wire } from './wire';
 import type { World } from './world';
 
 /** What a process can reach. */
@@ -40,6 +40,7 @@ export class Process {
       aws,
       lifetimes,
       hints,
+      endProcess: () => this.crash('ends itself'),
       clock: { now: () => world.nowMs, sleep: (ms, signal) => this.sleep(ms, signal) },
       random: world.random.next,
       token: () => world.random.text(12),

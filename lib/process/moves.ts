@@ -1,0 +1,51 @@
+import { describeError } from '../model/errors';
+import type { Worker, WorkerTurn } from './worker';
+
+// How work goes from one lane to another. A failure here only delays it, since the sweep finds whatever is due.
+
+/** Lambda cuts a chain at 16 invocations, and workers on both sides of a deploy may disagree about a run's place. */
+const MAX_HOPS = 4;
+/** An attempt that fails after this long has hung, whether our timeout ended it or another's. */
+const SLOW_FAILURE_MS = 5_000;
+
+const MOVES = {
+  side: {
+    level: 'warn',
+    message: 'sidelined',
+    detail: 'its attempts hang, so it runs in the side lane until one succeeds',
+  },
+  main: { level: 'info', message: 'recovered', detail: 'it has succeeded, and is back in the main lane' },
+} as const;
+
+export async function handOn({ setup, position }: Worker, turn: WorkerTurn, names: readonly string[]): Promise<void> {
+  const hops = (position.assignment?.hops ?? 0) + 1;
+  if (hops > MAX_HOPS) return;
+  const { source, id: eventId } = turn.event;
+  const send = (destination: string): Promise<void> =>
+    setup.lanes.send(turn.event, position.placeOf(destination, turn), hops).catch((error: unknown) => {
+      const detail = `${describeError(error)}; the sweep will send it`;
+      setup.runtime.log({ level: 'warn', message: 'send-failed', source, eventId, destination, detail });
+    });
+  await Promise.all(names.map(send));
+}
+
+/** An attempt without a duration lost its worker, which holds up its object's other destinations as a hang does. */
+export async function noteFailure(worker: Worker, name: string, durationMs = Infinity): Promise<void> {
+  const destination = worker.destination(name);
+  if (!destination || destination.limits || durationMs < Math.min(destination.timeoutMs, SLOW_FAILURE_MS)) return;
+  worker.position.sidelined = [...worker.position.sidelined, name];
+  await move(worker, name, 'side');
+}
+
+export async function noteSuccess(worker: Worker, name: string): Promise<void> {
+  if (worker.position.assignment && worker.position.sidelined.includes(name)) await move(worker, name, 'main');
+}
+
+async function move({ setup }: Worker, destination: string, lane: 'side' | 'main'): Promise<void> {
+  const { log } = setup.runtime;
+  try {
+    if (await setup.store.control.move(destination, lane)) log({ ...MOVES[lane], destination });
+  } catch (error) {
+    log({ level: 'warn', message: 'move-failed', destination, detail: describeError(error) });
+  }
+}

@@ -1,0 +1,47 @@
+import type { Runtime } from '../runtime/runtime';
+import { FORMAT_VERSION } from './schema';
+import type { Table } from './table';
+
+/** Longer than any slot or hold lies ahead. */
+const LIFETIME_MS = 7 * 86_400_000;
+
+/** For each limited destination and key: the next time at which an attempt may start. */
+export class Gates {
+  constructor(
+    private readonly table: Table,
+    private readonly runtime: Runtime,
+  ) {}
+
+  /** A start time that nobody else gets, no sooner than `earliestMs`. A call that fails or is repeated only wastes one. */
+  async reserve(gate: string, earliestMs: number, spacingMs: number): Promise<number> {
+    // Each rate has a line of its own, so that a raised one does not wait behind the old.
+    const next = `next_${Math.round(spacingMs * 1000)}`;
+    const values = { earliest: earliestMs };
+    const { applied } = await this.table.update(gate, {
+      set: { ...this.upkeep(), [next]: earliestMs + spacingMs },
+      condition: `attribute_not_exists(#${next}) OR #${next} <= :earliest`,
+      values,
+    });
+    if (applied) return earliestMs;
+    // Adding needs no read, so workers that come together do not fail each other.
+    const { item } = await this.table.update(gate, { set: this.upkeep(), add: { [next]: spacingMs } }, 'ALL_OLD');
+    return Number(item?.[next]);
+  }
+
+  /** Lets nothing start before this time. */
+  async hold(gate: string, untilMs: number): Promise<void> {
+    await this.table.update(gate, {
+      set: { ...this.upkeep(), hold: untilMs },
+      condition: 'attribute_not_exists(#hold) OR #hold < :until',
+      values: { until: untilMs },
+    });
+  }
+
+  async heldUntilMs(gate: string): Promise<number> {
+    return Number((await this.table.get(gate))?.hold ?? 0);
+  }
+
+  private upkeep(): { v: number; ttl: number } {
+    return { v: FORMAT_VERSION, ttl: Math.ceil((this.runtime.clock.now() + LIFETIME_MS) / 1000) };
+  }
+}
