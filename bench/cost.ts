@@ -94,7 +94,11 @@ async function idleBill(lab: Lab): Promise<Bill> {
     Alarms: sum(ofType('AWS::CloudWatch::Alarm').map(metricsWatchedBy)) * PRICES.alarmMetricMonth,
     "The sweep's metrics": JSON.parse(sweep.log)._aws.CloudWatchMetrics.length * PRICES.metricMonth,
     Secret: ofType('AWS::SecretsManager::Secret').length * PRICES.secretMonth,
-    "Lambda's polling of the queue": MINUTES_PER_MONTH * ASSUMED.idleReceivesPerMinute * PRICES.sqsRequest,
+    "Lambda's polling of the queues":
+      ofType('AWS::Lambda::EventSourceMapping').length *
+      MINUTES_PER_MONTH *
+      ASSUMED.idleReceivesPerMinute *
+      PRICES.sqsRequest,
     'The sweep': MINUTES_PER_MONTH * perSweep,
   };
 }

@@ -19,10 +19,10 @@ export async function provision(aws: Aws, config: InboxConfig, name: string): Pr
   await ensureTable(aws, inboxTable(prefix));
 
   const createQueue = async (suffix: string, attributes: Record<string, string> = {}): Promise<string> => {
-    const input = { QueueName: `${prefix}-${suffix}.fifo`, Attributes: { FifoQueue: 'true', ...attributes } };
+    const input = { QueueName: `${prefix}${suffix}.fifo`, Attributes: { FifoQueue: 'true', ...attributes } };
     return (await aws.sqs.send(new CreateQueueCommand(input))).QueueUrl as string;
   };
-  const deadLetterQueueUrl = await createQueue('dead');
+  const deadLetterQueueUrl = await createQueue('-dead');
   const redrivePolicy = (maxReceiveCount: number): string =>
     JSON.stringify({ deadLetterTargetArn: queueArnOf(deadLetterQueueUrl), maxReceiveCount });
   const RedrivePolicy = redrivePolicy(MAX_RECEIVE_COUNT);
@@ -30,11 +30,11 @@ export async function provision(aws: Aws, config: InboxConfig, name: string): Pr
   for (const { reorderWindowMs } of Object.values(config.sources)) {
     if (!reorderWindowMs) continue;
     const DelaySeconds = String(reorderWindowMs / 1000);
-    delayQueueUrls[DelaySeconds] ??= await createQueue(`delay-${DelaySeconds}`, { RedrivePolicy, DelaySeconds });
+    delayQueueUrls[DelaySeconds] ??= await createQueue(`-delay-${DelaySeconds}`, { RedrivePolicy, DelaySeconds });
   }
-  const queueUrl = await createQueue('events', { RedrivePolicy });
+  const queueUrl = await createQueue('', { RedrivePolicy });
   for (const { suffix, maxReceiveCount } of laneQueuesOf(config.destinations, WORKERS))
-    await createQueue(`events${suffix}`, { RedrivePolicy: redrivePolicy(maxReceiveCount) });
+    await createQueue(suffix, { RedrivePolicy: redrivePolicy(maxReceiveCount) });
   return {
     name,
     tableName: prefix,

@@ -16,7 +16,7 @@ import {
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import { DeleteTopicCommand, SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
-import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { CreateQueueCommand, ListQueuesCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import Stripe from 'stripe';
 import { receiveOne } from '../../lib/local/event-source';
@@ -33,6 +33,8 @@ const directory = mkdtempSync(path.join(tmpdir(), 'webhook-inbox-deploy-'));
 const stripeApi = new StripeApi();
 const cleanUps = [];
 const functions: Record<string, ReturnType<typeof startBundle>> = {};
+const exits = [];
+let start: (name: string) => ReturnType<typeof startBundle>;
 let moto;
 let lambdaFront;
 let outputs;
@@ -79,6 +81,11 @@ async function postAsStripe(event, secret): Promise<number> {
 const paid = (id, more = {}) => stripeApi.emit('invoice.paid', { id, object: 'invoice', ...more });
 const reachesHandler = (id) => eventually(() => expect(handled(id)).toHaveLength(1));
 
+function replaceProcessor(error: Error): undefined {
+  exits.push(error.message);
+  functions.Processor = start('Processor');
+}
+
 /** Does the part of Lambda's event source. */
 function consume(queueUrl: string): void {
   const aws = createAws({ callTimeoutMs: 30_000, endpoints: { sqs: moto.url } });
@@ -87,8 +94,8 @@ function consume(queueUrl: string): void {
     while (!isStopped) {
       const message = await receiveOne(aws, queueUrl, 1);
       if (!message) continue;
-      const { batchItemFailures } = await functions.Processor.invoke(message.batch);
-      await (batchItemFailures.length > 0 ? message.returnAfter(0) : message.delete());
+      const reply = await functions.Processor.invoke(message.batch).catch(replaceProcessor);
+      if (reply?.batchItemFailures.length === 0) await message.delete();
     }
   })();
   cleanUps.push(() => {
@@ -116,8 +123,10 @@ beforeAll(async () => {
         github: { provider: 'github', reorderWindow: '5s' },
       },
       destinations: {
-        report: { handler: handler('report.ts') },
+        report: { handler: handler('report.ts'), filter: { 'body.data.object.isForLanes': { exists: false } } },
         orders: { sqs: 'arn:aws:sqs:us-east-1:123456789012:orders', on: ['stripe:invoice.sent'] },
+        paced: { handler: handler('report.ts'), on: ['stripe:invoice.created'], rateLimit: '20/m' },
+        deaf: { handler: handler('deaf.ts'), on: ['stripe:invoice.updated'], timeout: '1s' },
         broken: { handler: handler('broken.ts'), on: ['stripe:invoice.voided'], retry: [] },
       },
     }),
@@ -128,12 +137,13 @@ beforeAll(async () => {
   // Each bundle runs with the environment that the deploy gave its function.
   const { Functions } = await new LambdaClient({ endpoint: moto.url }).send(new ListFunctionsCommand());
   const variablesOf = (name) => Functions.find(({ FunctionName }) => FunctionName.includes(name)).Environment.Variables;
-  for (const name of ['Ingest', 'Processor', 'Reconciler']) {
+  start = (name) => {
     const file = bundleFile(assemblyDir, resource(`Inbox${name}Function`).Code.S3Key);
-    functions[name] = startBundle(file, { ...process.env, AWS_ENDPOINT_URL: moto.url, ...variablesOf(name) });
-  }
-  const { queueUrl, delayQueueUrls } = JSON.parse(variablesOf('Processor').WEBHOOK_INBOX_RESOURCES);
-  for (const url of [queueUrl, delayQueueUrls[5]]) consume(url);
+    return startBundle(file, { ...process.env, AWS_ENDPOINT_URL: moto.url, ...variablesOf(name) });
+  };
+  for (const name of ['Ingest', 'Processor', 'Reconciler']) functions[name] = start(name);
+  const { QueueUrls } = await new SQSClient({ endpoint: moto.url }).send(new ListQueuesCommand());
+  for (const url of QueueUrls.filter((url) => !url.includes('_dead'))) consume(url);
 });
 
 afterAll(async () => {
@@ -282,6 +292,37 @@ test('a dead event is counted for its alarm, and can be redriven and discarded',
   await data('events discard --status dead --yes');
   await counted(0);
   expect(handled(event.id)).toHaveLength(1);
+});
+
+const forLanes = (type, id) => stripeApi.emit(type, { id, object: 'invoice', isForLanes: true });
+const laneOf = async (name) => (await data('status')).destinations.find((one) => one.name === name).lane;
+
+test('a destination with a rate runs from its own queue, which holds each event until its time', async () => {
+  const events = ['in_7', 'in_8', 'in_9'].map((id) => forLanes('invoice.created', id));
+  for (const event of events) await postAsStripe(event, 'whsec_second');
+  for (const { id } of events) await reachesHandler(id);
+
+  const runs = await Promise.all(
+    events.map(async ({ id }) => (await data(`events show stripe ${id}`)).destinations.paced),
+  );
+  const times = runs.flatMap(({ attempts }) => attempts.map(({ at }) => Date.parse(at)));
+  expect(times).toHaveLength(3);
+  expect(Math.max(...times) - Math.min(...times)).toBeGreaterThan(3_000);
+  expect(await laneOf('paced')).toBe('own');
+});
+
+test('a handler that outlives its timeout ends its process, and comes back through the side queue', async () => {
+  const hanging = forLanes('invoice.updated', 'in_hangs');
+  await postAsStripe(hanging, 'whsec_second');
+  await eventually(() => expect(exits).toEqual(["the bundle's process exited with 1"]));
+  expect((await data(`events show stripe ${hanging.id}`)).destinations.deaf.attempts).toMatchObject([
+    { error: 'timed out after 1 s' },
+  ]);
+  expect(await laneOf('deaf')).toBe('side');
+
+  // It is of the same object, so it would wait if the first one's nudge had stayed in the queue.
+  await postAsStripe(forLanes('invoice.updated', 'in_hangs'), 'whsec_second');
+  await eventually(async () => expect(await laneOf('deaf')).toBe('main'));
 });
 
 test("refusals reads ingest's log group", async () => {

@@ -73,6 +73,7 @@ describe('the stack', () => {
       queues.map(({ QueueName, DelaySeconds, VisibilityTimeout }) => [QueueName, DelaySeconds, VisibilityTimeout]),
     ).toEqual([
       ['webhook-inbox-prod_dead.fifo', undefined, undefined],
+      ['webhook-inbox-prod_side.fifo', undefined, 90],
       ['webhook-inbox-prod.fifo', undefined, 90],
       ['webhook-inbox-prod_delay-5s.fifo', 5, 90],
     ]);
@@ -89,7 +90,7 @@ describe('the stack', () => {
 
   test('takes messages one at a time and heeds reported failures', () => {
     const mapping = { BatchSize: 1, FunctionResponseTypes: ['ReportBatchItemFailures'] };
-    expect(stack.all('Lambda::EventSourceMapping')).toMatchObject([mapping, mapping]);
+    expect(stack.all('Lambda::EventSourceMapping')).toMatchObject([mapping, mapping, mapping]);
   });
 
   test('runs three functions on Node 24 and arm64, with nothing reserved and logs that expire', () => {
@@ -140,7 +141,7 @@ describe('the stack', () => {
 
   test('refuses plain HTTP on the bucket, the queues and the topic', () => {
     const policies = ['S3::BucketPolicy', 'SQS::QueuePolicy', 'SNS::TopicPolicy'].flatMap((type) => stack.all(type));
-    expect(policies).toHaveLength(5);
+    expect(policies).toHaveLength(6);
     for (const { PolicyDocument } of policies) {
       expect(PolicyDocument.Statement).toContainEqual(
         expect.objectContaining({ Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } }),
@@ -176,6 +177,7 @@ describe('logical ids', () => {
       'InboxTableD4FB9610',
       'InboxBodies8D5D302D',
       'InboxDeadLetterQueueAFDED11D',
+      'InboxSideQueueE6B558E7',
       'InboxQueue96F60793',
       'InboxDelayQueue5FB4323F2',
       'InboxSecretssigningstripe58958335',
@@ -248,7 +250,9 @@ describe('alarms', () => {
   test("are exactly the runbook's entries", () => {
     const runbook = readFileSync(path.join(__dirname, '../../docs/runbook.md'), 'utf8');
     const entries = [...runbook.matchAll(/^### (.+)$/gm)].map(([, name]) => name);
-    expect(new Set(alarms.map(({ AlarmName }) => AlarmName.split('/')[2]))).toEqual(new Set(entries));
+    const names = alarms.map(({ AlarmName }) => AlarmName.split('/')[2]);
+    // lanes.test.ts has the alarm of a destination with a limit.
+    expect(new Set([...names, 'destination-backlog'])).toEqual(new Set(entries));
   });
 
   test('watch only metrics and dimensions that the functions publish', () => {
@@ -372,7 +376,9 @@ describe("in someone else's app", () => {
     });
     expect(built.lambda('Ingest').VpcConfig).toBeUndefined();
     expect(built.one('SQS::Queue', 'InboxQueue').VisibilityTimeout).toBe(330);
-    expect(built.one('Lambda::EventSourceMapping').ScalingConfig).toEqual({ MaximumConcurrency: 4 });
+    expect(
+      built.all('Lambda::EventSourceMapping').map(({ ScalingConfig }) => ScalingConfig.MaximumConcurrency),
+    ).toEqual([4, 4]);
     expect(grants(built.policiesOf('Processor'))).toEqual(
       expect.arrayContaining(['ec2:CreateNetworkInterface *', `sqs:SendMessage ${arnOf('sqs', 'ledger')}`]),
     );
@@ -404,7 +410,7 @@ describe("in someone else's app", () => {
       `secretsmanager:GetSecretValue ${secret}-??????`,
     ]);
     expect(grants(built.policiesOf('Processor')).filter((grant) => /Send|Put(Events)|secrets/.test(grant))).toEqual([
-      ...['a', 'b', 'c'].map((name) => `sqs:SendMessage ${arnOf('sqs', name)}`),
+      ...['webhook-inbox-prod_side.fifo', 'a', 'b', 'c'].map((name) => `sqs:SendMessage ${arnOf('sqs', name)}`),
       'sqs:SendMessage arn:aws:sqs:eu-west-1:210987654321:d',
       `events:PutEvents ${arnOf('events', 'event-bus/orders')}`,
     ]);

@@ -84,11 +84,22 @@ async function useEverything(stripe: StripeApi) {
   });
   for (const action of ['opened', 'edited']) await as('Ingest', () => rig.send('gh', issue(action)));
   const body = rig.calls.find(({ name }) => name === 'SendMessage').input.MessageBody;
-  await as('Processor', () => rig.processor({ Records: [{ messageId: '1', body }] }, rig.invocation()));
+  const record = { messageId: '1', body, attributes: {} };
+  await as('Processor', () => rig.processor({ Records: [record] }, rig.invocation()));
   await as('Ingest', () => rig.send('mail'));
   await rig.store.sourceNames.noteConfigured(['gone']);
   await as('Ingest', () => rig.post('gone', { headers: {}, body: '{}' }));
   await as('Ingest', () => rig.post('_probe', { headers: {}, body: '{}' }));
+
+  // Events for a destination with a rate and one in the side lane: new, swept and replayed.
+  await rig.store.control.move('aside', 'side');
+  for (const type of ['limited', 'limited', 'aside'])
+    await as('Ingest', () => rig.send('plain', { body: { id: `${Math.random()}`, type } }));
+  await process();
+  rig.advance(20 * 60_000);
+  await reconcile('sweep');
+  await process();
+  await as('Operator', async () => (await planReplay(inbox, { source: 'plain' })).apply());
 
   const unseen = invoice('invoice.created', 'in_4');
   await send(unseen);
@@ -129,19 +140,29 @@ async function useEverything(stripe: StripeApi) {
 beforeAll(async () => {
   const stripe = new StripeApi(() => rig.now());
   const servers = [await stripe.listen(), await listen(async (_, response) => void response.end())];
+  const on = ['stripe:*', 'gh:*', 'mail:*'];
   const config = {
     sources: {
       stripe: { provider: 'stripe', reconcile: { baseUrl: servers[0].url }, refetch: 'on-doubt' },
       gh: { provider: 'github', reorderWindow: '5s' },
       mail: { provider: 'mailgun' },
+      plain: {
+        provider: {
+          signature: { algorithm: 'hmac-sha256', header: 'x-signature' },
+          eventId: '{body.id}',
+          type: '{body.type}',
+        },
+      },
     },
     destinations: {
       fails: { handler: './broken.ts', on: ['stripe:invoice.voided'], once: '{body.id}', retry: [] },
-      app: { http: servers[1].url, filter: { 'body.livemode': { not: true } } },
-      queue: { sqs: arnOf('sqs', 'orders') },
-      topic: { sns: arnOf('sns', 'orders') },
-      bus: { eventBus: arnOf('events', 'event-bus/orders') },
-      lambda: { lambda: arnOf('lambda', 'function:orders') },
+      limited: { sqs: arnOf('sqs', 'orders'), on: ['plain:*'], rateLimit: '1/d' },
+      aside: { handler: './broken.ts', on: ['plain:aside'] },
+      app: { http: servers[1].url, on, filter: { 'body.livemode': { not: true } } },
+      queue: { sqs: arnOf('sqs', 'orders'), on },
+      topic: { sns: arnOf('sns', 'orders'), on },
+      bus: { eventBus: arnOf('events', 'event-bus/orders'), on },
+      lambda: { lambda: arnOf('lambda', 'function:orders'), on },
     },
   };
   rig = await startRig(config, { baseDir: FIXTURES });
@@ -157,6 +178,7 @@ beforeAll(async () => {
     InboxBodies: bucketName,
     InboxQueue: queueName(queueUrl),
     InboxDeadLetterQueue: queueName(deadLetterQueueUrl),
+    InboxSideQueue: queueName(rig.queueUrls.at(-2)),
     InboxDelayQueue5: queueName(delayQueueUrls[5]),
   });
   for (const actor of ACTORS.slice(0, 3)) policies[actor] = stack.policiesOf(actor);
@@ -171,13 +193,13 @@ test.each(ACTORS)('%s may make every call that it makes', async (actor) => {
 
 // Lambda itself writes the logs and polls the queues. The clients of connectDeployed are not recorded here.
 const NOT_RECORDED =
-  /^(logs:|ssm:|sns:ListSubscriptionsByTopic|sqs:(ReceiveMessage|DeleteMessage|GetQueueAttributes) .*-(events|delay-5))/;
+  /^(logs:|ssm:|sns:ListSubscriptionsByTopic|sqs:(ReceiveMessage|DeleteMessage|GetQueueAttributes) (?!.*-dead))/;
 
 test.each([
   // For a large event whose copy, with other bytes, is stored at the same moment.
   ['Ingest', [/^s3:DeleteObject/]],
-  // For a reordered event that others have left no time for.
-  ['Processor', [/^sqs:ChangeMessageVisibility .*delay-5/]],
+  // For an event that others have left no time for.
+  ['Processor', [/^sqs:ChangeMessageVisibility .*(delay-5|_side)/]],
   // For an event of a source with a reorderWindow, which a poll finds or the sweep sends again.
   ['Reconciler', [/^sqs:SendMessage .*delay-5/]],
   ['ReadOnly', []],

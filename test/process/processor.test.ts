@@ -153,7 +153,7 @@ test('a handler that outlives its claim cannot overwrite the result of its succe
     status: 'succeeded',
     attempts: [{ error: expect.stringContaining('the processor died') }, { error: null }],
   });
-  expect(rig.logs.at(-1).message).toBe('claim-lost');
+  expect(rig.logs.map(({ message }) => message)).toContain('claim-lost');
 });
 
 test('a failure before any destination starts counts against all that are due', async () => {

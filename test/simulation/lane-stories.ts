@@ -149,9 +149,9 @@ export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
     world.require(checker.flow.starts.length === 1, 'P5', "an object's next event started while its first still ran");
   }),
 
-  'resumed-beside-a-lane': story(limited({ ledger: { everyMs: 40 * SECOND } }), async (stage) => {
+  'resumed-beside-a-lane': story(limited({ ledger: { everyMs: 25 * MINUTE } }), async (stage) => {
     const { world, history, operator } = stage;
-    const pausing = operator.pauseFor('mailer', 30 * SECOND);
+    const pausing = operator.pauseFor('mailer', 25 * MINUTE + 8 * SECOND);
     await world.sleep(15 * SECOND);
     await send(stage, 1, () => history.use('usage.added'));
     // Its ledger waits for the rate, and writes between the resume and the next sweep.
