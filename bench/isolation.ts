@@ -22,6 +22,7 @@ const BURST_PER_SECOND = 100;
 export async function isolation(): Promise<IsolationFigures> {
   const rows: Row[] = [];
   const neighbour = await besideHang(rows);
+  await hangToTheEnd(rows);
   await twoInSideLane(rows);
   const ownLaneWorstS = await besideOwnLane(rows);
   const rateUsed = await underRate(rows, 0);
@@ -38,15 +39,25 @@ function besideHang(rows: Row[]): Promise<Pick<IsolationFigures, 'neighbourMedia
   return VirtualInbox.play({ A: HANGS, B }, async (inbox) => {
     const count = 2 * OUTAGE_SECONDS;
     await Promise.all([inbox.send('a', count, 2), inbox.send('b', OUTAGE_SECONDS, 1)]);
-    while (inbox.count('dead', 'A') < count) await inbox.world.sleep(10 * MINUTE);
+    await inbox.world.sleep(MINUTE);
     const waits = waitsOf(inbox.startsOf('B'), OUTAGE_SECONDS);
     const name = 'A hangs, at 2 events a second for 15 minutes';
-    rows.push(
-      [name, "B's median wait, s", median(waits)],
-      [name, "B's worst wait, s", Math.max(...waits)],
-      [name, "A's attempts for each death", (inbox.count('attempt-failed', 'A') + count) / count],
-    );
+    rows.push([name, "B's median wait, s", median(waits)], [name, "B's worst wait, s", Math.max(...waits)]);
     return { neighbourMedianS: median(waits), neighbourWorstS: Math.max(...waits) };
+  });
+}
+
+/** A shorter outage, since its events must all be followed to their deaths. */
+function hangToTheEnd(rows: Row[]): Promise<void> {
+  const count = 120;
+  return VirtualInbox.play({ A: HANGS }, async (inbox) => {
+    await inbox.send('a', count, 2);
+    await inbox.until(() => inbox.count('dead', 'A') === count);
+    rows.push([
+      'The same for one minute',
+      "A's attempts for each death",
+      (inbox.count('attempt-failed', 'A') + count) / count,
+    ]);
   });
 }
 
@@ -62,7 +73,7 @@ function twoInSideLane(rows: Row[]): Promise<void> {
     };
     await Promise.all([inbox.send('a', 2 * OUTAGE_SECONDS, 2), sendC()]);
     const later = waitsOf(inbox.startsOf('C'), timedOut + 501).slice(timedOut + 1);
-    rows.push(['The same, and C times out once', "C's worst later wait, s", Math.max(...later)]);
+    rows.push(['A hangs for 15 minutes, and C times out once', "C's worst later wait, s", Math.max(...later)]);
   });
 }
 
@@ -77,16 +88,18 @@ async function besideOwnLane(rows: Row[]): Promise<number> {
         await inbox.send('a', count, perSecond);
         if (isResumed) await inbox.store.control.resume('A');
       };
-      await Promise.all([sendA(), inbox.send('b', OUTAGE_SECONDS, 1)]);
-      await inbox.world.sleep(MINUTE);
-      const worstS = Math.max(...waitsOf(inbox.startsOf('B'), count + OUTAGE_SECONDS));
+      // B goes on past the sweeps that follow A's last event.
+      const seconds = count / perSecond + 130;
+      await Promise.all([sendA(), inbox.send('b', seconds, 1)]);
+      await inbox.world.sleep(10 * SECOND);
+      const worstS = Math.max(...waitsOf(inbox.startsOf('B'), count + seconds));
       rows.push([name, "B's worst wait, s", worstS]);
       return worstS;
     });
   return Math.max(
     await worstWait('A has its own lane, and hangs', { ...HANGS, concurrency: 10 }, 2 * OUTAGE_SECONDS, 2),
     await worstWait('A has its own lane, and 10,000 come at 50 a second', slow, 10_000, 50),
-    await worstWait('A has its own lane, and is resumed on 10,000', slow, 10_000, 50, true),
+    await worstWait('A has its own lane, and is resumed on 2,000', slow, 2_000, 50, true),
   );
 }
 

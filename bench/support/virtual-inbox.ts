@@ -68,6 +68,7 @@ export class VirtualInbox {
       result = await story(inbox);
     });
     await dynamodb.close();
+    process.stderr.write('.');
     return result;
   }
 
