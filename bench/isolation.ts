@@ -24,12 +24,13 @@ export async function isolation(): Promise<IsolationFigures> {
   const neighbour = await besideHang(rows);
   await hangToTheEnd(rows);
   await twoInSideLane(rows);
+  await afterRecovery(rows);
   const ownLaneWorstS = await besideOwnLane(rows);
   const rateUsed = await underRate(rows, 0);
   await underRate(rows, 3 * SECOND);
   await underConcurrency(rows);
   const quietTenantWorstS = await besideTenants(rows, 1);
-  await besideTenants(rows, 10);
+  await besideTenants(rows, 30);
   printTable('Isolation, in virtual time', ['Case', 'Figure', 'Measured'], rows);
   const failureWriteUnits = await writeUnits();
   return { ...neighbour, ownLaneWorstS, rateUsed, quietTenantWorstS, failureWriteUnits };
@@ -74,6 +75,22 @@ function twoInSideLane(rows: Row[]): Promise<void> {
     await Promise.all([inbox.send('a', 2 * OUTAGE_SECONDS, 2), sendC()]);
     const later = waitsOf(inbox.startsOf('C'), timedOut + 501).slice(timedOut + 1);
     rows.push(['A hangs for 15 minutes, and C times out once', "C's worst later wait, s", Math.max(...later)]);
+  });
+}
+
+/** A's backlog is still in the side lane when it recovers, as a slow handler. */
+function afterRecovery(rows: Row[]): Promise<void> {
+  const a: Played = { on: ['a:*'], takesMs: (nth) => (nth < 60 ? MINUTE : 2 * SECOND) };
+  return VirtualInbox.play({ A: a, B }, async (inbox) => {
+    const sending = inbox.send('a', 600, 2);
+    await inbox.until(() => inbox.count('recovered', 'A') > 0);
+    await Promise.all([sending, inbox.send('b', 300, 1)]);
+    await inbox.world.sleep(MINUTE);
+    rows.push([
+      'A recovers with its backlog, and takes 2 s',
+      "B's worst wait, s",
+      Math.max(...waitsOf(inbox.startsOf('B'), 300)),
+    ]);
   });
 }
 

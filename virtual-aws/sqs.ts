@@ -34,6 +34,8 @@ export class Sqs {
   onReady: () => void = () => undefined;
   /** How much later than asked a hidden message may come back. */
   maxLatenessMs = 0;
+  /** Makes every queue seem to hold so many more messages. */
+  extraDepth = 0;
   /** By URL, the groups of each queue. */
   private readonly queues = new Map<string, { maxReceiveCount: number; groups: Map<string, QueuedMessage[]> }>();
   private readonly inFlight = new Map<string | undefined, QueuedMessage>();
@@ -78,6 +80,10 @@ export class Sqs {
           Messages: received.map(({ id, body, receipt }) => ({ MessageId: id, Body: body, ReceiptHandle: receipt })),
         };
       }
+      case 'GetQueueAttributes':
+        return {
+          Attributes: { ApproximateNumberOfMessages: String(this.in(input.QueueUrl).length + this.extraDepth) },
+        };
       case 'DeleteMessage':
         this.delete(input.ReceiptHandle);
         return {};

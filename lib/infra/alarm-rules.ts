@@ -192,7 +192,7 @@ function backlogRule(signals: Signals, { name, limits }: Destination): AlarmRule
     {
       name: 'destination-backlog',
       subject: name,
-      happened: `An event has waited ${ms(limits.backlogAlarmMs, { long: true })} for ${name}. Events come faster than its limit lets them run.`,
+      happened: `An event has waited ${ms(limits.backlogAlarmMs, { long: true })} for ${name}. Events come faster than its limit lets them run, or it has asked for a wait.`,
       commands: { status: 'for its backlog and its limit' },
       metric: signals.level('BacklogAge', { Destination: name }),
       breach: Math.floor(limits.backlogAlarmMs / 1000),

@@ -127,7 +127,8 @@ function reconciler(access: Access): Needs {
       { actions: ['s3:ListBucket'], resources: [access.storage.bucket.bucketArn] },
       access.bodies(['GetObject'], refetches ? [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX] : []),
       access.queues(['SendMessage'], mainQueues(access.storage)),
-      access.lanes(['SendMessage']),
+      // It adds no copies to a queue that is deep.
+      access.lanes(['SendMessage', 'GetQueueAttributes']),
     ],
     readsSecret: ({ kind }) => kind === 'api',
   };

@@ -137,8 +137,8 @@ export interface ProcessorOptions {
   readonly memorySize?: number;
 
   /**
-   * The most invocations that the main lane runs at once, from 2 to 1,000. The side lane has as many, and a destination
-   * with a limit has workers of its own. It reserves nothing.
+   * The most invocations that the main lane runs at once, from 2 to 1,000. A destination that hangs gets a quarter
+   * as many in the side lane, and one with a limit has workers of its own. It reserves nothing.
    * Keep it below the account's concurrency quota, so that a backlog cannot starve ingest.
    *
    * @default 20

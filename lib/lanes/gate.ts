@@ -36,30 +36,34 @@ export async function passGate(
   { key, limits: { rate } }: Gate,
   waiter: Waiter,
 ): Promise<Postponement | undefined> {
-  if (!rate) {
+  // No slot is reserved under a hold, so one that is lifted leaves nothing behind.
+  const held = async (): Promise<Postponement | undefined> => {
     const returnAtMs = await gates.heldUntilMs(key);
     return returnAtMs > clock.now() ? { returnAtMs } : undefined;
-  }
+  };
+  const hold = await held();
+  if (hold || !rate) return hold;
 
   const { spacingMs, toleranceMs } = paceOf(rate);
   const gate = `${key.slice(-GATE_ID_LENGTH)} ${spacingMs}`;
   let atMs = waiter.slot?.gate === gate ? waiter.slot.atMs : undefined;
   // A nudge that came back too late once would do so again, so its worker waits in place.
   const isLate = atMs !== undefined && clock.now() >= atMs + toleranceMs;
-  for (let heldUntilMs = 0, leadMs = LEAD_MS; ; atMs = undefined) {
+  for (let leadMs = LEAD_MS; ; leadMs *= 2) {
     if (atMs === undefined || clock.now() >= atMs + toleranceMs)
-      atMs = await gates.reserve(key, Math.max(clock.now() + leadMs, heldUntilMs), spacingMs);
+      atMs = await gates.reserve(key, clock.now() + leadMs, spacingMs);
     const returnAtMs = atMs - Math.max(0, WAKING_MS - toleranceMs);
-    const isFar = returnAtMs - clock.now() >= LEAST_HIDING_MS && (!isLate || heldUntilMs > clock.now());
+    const isFar = !isLate && returnAtMs - clock.now() >= LEAST_HIDING_MS;
     if (isFar || atMs > waiter.latestStartMs) return { slot: { atMs, gate }, returnAtMs };
 
-    await (clock.idleUntil?.(atMs - leadMs) ?? sleepUntil(clock, atMs - leadMs));
-    heldUntilMs = await gates.heldUntilMs(key);
-    if (heldUntilMs > atMs) continue;
+    if (atMs - leadMs > clock.now()) {
+      await (clock.idleUntil?.(atMs - leadMs) ?? sleepUntil(clock, atMs - leadMs));
+      const newHold = await held();
+      if (newHold) return newHold;
+    }
     await sleepUntil(clock, atMs);
     // Starts that came late would bunch up.
     if (clock.now() < atMs + toleranceMs) return undefined;
-    leadMs *= 2;
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Destination } from '../config/resolved';
 import type { ReceivedEvent } from '../model/event';
-import { DEFAULT_WORKERS, groupsOf, type Limits, sideShareOf } from '../model/flow';
+import { DEFAULT_WORKERS, groupsOf, type Limits, shareOf } from '../model/flow';
 import { type EventRecord, isAdmitted } from '../model/progress';
 import type { Resources } from '../runtime/runtime';
-import { groupOf, laneIdOf } from '../store/keys';
+import { gateKey, groupOf, laneIdOf } from '../store/keys';
 import type { Store } from '../store/store';
 import { storedLimitKey } from './limit-key';
 
@@ -57,7 +57,7 @@ export class Lanes {
   /** For a destination outside the main lane. `limitKey` is the event's, if the destination has limits. */
   placeOf(destination: string, event: ReceivedEvent, limitKey: string): Place {
     const limits = this.limitsOf(destination);
-    const groups = limits ? groupsOf(limits, this.workers) : sideShareOf(this.workers);
+    const groups = limits ? groupsOf(limits, this.workers) : shareOf(this.workers);
     const index = Buffer.from(groupOf(event).slice(2), 'base64url').readUInt32BE() % groups;
     const group = `${laneIdOf(this.store.destinationNames.toStored(destination))}.${limitKey}.${index}`;
     return { lane: limits ? 'own' : 'side', destination, group };
@@ -65,10 +65,21 @@ export class Lanes {
 
   /** Undefined if the run must go through the main lane, to run there or to be handed on. */
   knownPlaceOf(name: string, event: Sendable, sidelined: readonly string[]): Place | undefined {
-    if (!isAdmitted(event) || this.laneOf(name, sidelined) === 'main') return undefined;
+    // A destination that has recovered must not flood the main lane with its backlog.
+    const isAside = event.aside?.includes(this.store.progress.laneFor(name));
+    if (!isAdmitted(event) || (this.laneOf(name, sidelined) === 'main' && !isAside)) return undefined;
     const limits = this.limitsOf(name);
-    const limitKey = limits ? storedLimitKey(limits, event) : '';
-    return limitKey === undefined ? undefined : this.placeOf(name, event, limitKey);
+    // A key that takes the body to tell is put right by the lane's worker.
+    return this.placeOf(name, event, (limits && storedLimitKey(limits, event)) ?? '');
+  }
+
+  gateKeyOf(destination: string, limitKey: string): string {
+    return gateKey(this.store.destinationNames.toStored(destination), limitKey);
+  }
+
+  /** What an event should note as `aside`, when it is sent out of the main lane for these destinations. */
+  asideAmong(names: readonly string[]): string[] {
+    return names.filter((name) => !this.limitsOf(name)).map((name) => this.store.progress.laneFor(name));
   }
 
   /** A nudge to the main lane is always right. Going past it keeps one destination's backlog out of the others' queue. */
@@ -84,4 +95,4 @@ export class Lanes {
   }
 }
 
-type Sendable = ReceivedEvent & Pick<EventRecord, 'outcome'>;
+type Sendable = ReceivedEvent & Pick<EventRecord, 'outcome' | 'aside'>;

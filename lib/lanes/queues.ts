@@ -1,5 +1,5 @@
 import type { Destination } from '../config/resolved';
-import { workersOf } from '../model/flow';
+import { sideWorkersOf, workersOf } from '../model/flow';
 import { queueSuffixOf } from '../store/queue';
 import { MAX_LANE_RECEIVE_COUNT, MAX_RECEIVE_COUNT, SIDE_QUEUE_SUFFIX } from '../store/schema';
 
@@ -25,5 +25,6 @@ export function laneQueuesOf(destinations: Readonly<Record<string, Destination>>
         }
       : [],
   );
-  return [{ suffix: SIDE_QUEUE_SUFFIX, workers, maxReceiveCount: MAX_RECEIVE_COUNT }, ...own];
+  const side = sideWorkersOf(Object.keys(destinations).length - own.length, workers);
+  return [{ suffix: SIDE_QUEUE_SUFFIX, workers: side, maxReceiveCount: MAX_RECEIVE_COUNT }, ...own];
 }

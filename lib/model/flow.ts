@@ -37,11 +37,11 @@ export const MAX_WORKERS = 1_000;
 
 /** What a timer can be trusted to. */
 const MIN_TOLERANCE_MS = 25;
-/** A lane for many keys leaves most of an account's usual quota to others. */
-const MAX_KEYED_WORKERS = 200;
+/** A lane for many keys or destinations leaves most of an account's usual quota to others. */
+const MAX_SHARED_WORKERS = 200;
 /** What Lambda's event source takes at least. */
 const MIN_WORKERS = 2;
-const SIDE_SHARES = 4;
+const SHARES = 4;
 
 /** The interval of a rate such as `5/s`, `100 per minute` or `10/30s`. Undefined if it is none. */
 export function parseRate(text: string): number | undefined {
@@ -60,18 +60,23 @@ export function paceOf({ intervalMs }: Pick<Rate, 'intervalMs'>): Pace {
 
 /** How many message groups each key has in an own lane, and so how many of its attempts can run at once. */
 export function groupsOf({ concurrency, rate, limitBy }: Limits, workers: number): number {
-  const allowed = concurrency ?? (limitBy === undefined ? workers : Math.ceil(workers / 2));
+  const allowed = concurrency ?? (limitBy === undefined ? workers : shareOf(workers));
   return Math.min(allowed, rate?.mostAtOnce ?? Infinity);
 }
 
 /** How many workers an own lane needs. `workers` is the number for the main lane. */
 export function workersOf(limits: Limits, workers: number): number {
   const groups = groupsOf(limits, workers);
-  const forKeys = Math.max(2 * groups, Math.min(groups * workers, MAX_KEYED_WORKERS));
+  const forKeys = Math.max(2 * groups, Math.min(2 * groups * workers, MAX_SHARED_WORKERS));
   return Math.min(Math.max(limits.limitBy === undefined ? groups : forKeys, MIN_WORKERS), MAX_WORKERS);
 }
 
-/** How many of the side lane's workers one destination may hold. */
-export function sideShareOf(workers: number): number {
-  return Math.ceil(workers / SIDE_SHARES);
+/** How many workers one destination may hold in the side lane, and one key in an own lane. */
+export function shareOf(workers: number): number {
+  return Math.ceil(workers / SHARES);
+}
+
+/** Every destination that could hang has its share, so that none waits for another. */
+export function sideWorkersOf(destinations: number, workers: number): number {
+  return Math.max(MIN_WORKERS, Math.min(destinations * shareOf(workers), Math.max(workers, MAX_SHARED_WORKERS)));
 }

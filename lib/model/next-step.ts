@@ -21,7 +21,7 @@ export interface Turn {
   /** What has been attempted under this claim. */
   readonly tried: readonly string[];
   readonly hasHandedOn?: boolean;
-  /** When the nudge should come back, for a run that waits for its destination's limits. */
+  /** When the nudge should come back, for a run that waits for its destination's limits or to be handed on. */
   readonly returnAtMs?: number;
 }
 

@@ -41,6 +41,8 @@ export interface DeadLetter {
 
 export interface EventRecord extends ReceivedEvent, Progress {
   readonly claims: readonly Claim[];
+  /** The lanes, as claims name them, of the destinations for which it was sent to the side lane. It stays there. */
+  readonly aside?: readonly string[];
   readonly letter?: DeadLetter;
   /** Set once the event is done or discarded. */
   readonly expiresAtMs?: number;

@@ -2,10 +2,11 @@ import pMap from 'p-map';
 import type { Destination } from '../config/resolved';
 import { type Lane, Lanes } from '../lanes/lanes';
 import type { ShownLimit } from '../model/describe-limit';
-import { sideShareOf } from '../model/flow';
+import { shareOf } from '../model/flow';
 import type { Switches } from '../store/control';
 import { take } from '../store/streams';
 import type { Backlog } from './backlogs';
+import type { Holds } from './holds';
 import { type Inbox, isoTime } from './inbox';
 import { type SecretState, secretState } from './source-status';
 
@@ -21,6 +22,8 @@ export interface DestinationStatus {
   readonly backlog: number;
   /** Since when the oldest of them has been ready. */
   readonly oldestWaitingAt: string | null;
+  /** The end of the longest wait that it has asked for, if that holds back its other events. */
+  readonly heldUntil: string | null;
   /** Set if its backlog holds up the other destinations of the main lane. */
   readonly delaysOthers: {
     readonly attemptMs: number;
@@ -36,6 +39,7 @@ export function destinationStatuses(
   inbox: Inbox,
   { paused, sidelined }: Switches,
   backlogs: ReadonlyMap<string, Backlog>,
+  holds: Holds,
 ): Promise<DestinationStatus[]> {
   const lanes = new Lanes(inbox, inbox.store);
   const destinations = Object.values(inbox.config.destinations);
@@ -44,6 +48,7 @@ export function destinationStatuses(
   async function statusOf(destination: Destination): Promise<DestinationStatus> {
     const { name, target, limits } = destination;
     const backlog = backlogs.get(name);
+    const holdsMs = (await holds.of(name)).map(({ untilMs }) => untilMs);
     const hasNeighbours = inMain.includes(destination) && destinations.length > 1;
     return {
       name,
@@ -61,6 +66,7 @@ export function destinationStatuses(
         : null,
       backlog: Math.round(backlog?.count ?? 0),
       oldestWaitingAt: isoTime(backlog?.sinceMs),
+      heldUntil: isoTime(holdsMs.length > 0 ? Math.max(...holdsMs) : undefined),
       delaysOthers: backlog && hasNeighbours ? await delayBy(inbox, name, backlog, lanes.workers) : null,
     };
   }
@@ -81,5 +87,5 @@ async function delayBy(
   const durations = events.flatMap(({ runs }) => runs[name]?.history?.at(-1)?.durationMs ?? []);
   const attemptMs = Math.round(durations.reduce((sum, ms) => sum + ms, 0) / durations.length);
   const delayMs = Math.round((queued * attemptMs) / workers);
-  return delayMs >= MIN_DELAY_MS ? { attemptMs, delayMs, suggestedConcurrency: sideShareOf(workers) } : null;
+  return delayMs >= MIN_DELAY_MS ? { attemptMs, delayMs, suggestedConcurrency: shareOf(workers) } : null;
 }

@@ -1,10 +1,12 @@
 import pMap from 'p-map';
 import { sourcesAmong } from '../model/pauses';
+import type { StoredEvent } from '../store/event-item';
 import { take } from '../store/streams';
 import { type AlarmReach, alarmReach } from './alarms';
 import { BacklogTally, sampleOf } from './backlogs';
 import { type DestinationStatus, destinationStatuses } from './destination-status';
 import { workEntries } from './find-events';
+import { Holds } from './holds';
 import { type Inbox, isoTime } from './inbox';
 import { groupRuns, type RunGroup } from './run-groups';
 import { type SourceStatus, sourceStatus } from './source-status';
@@ -59,11 +61,16 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     concurrency: 8,
   });
   const tally = new BacklogTally(inbox.runtime.clock.now(), switches.paused);
+  const holds = new Holds(inbox);
+  const count = (event: StoredEvent, weight?: number): void => {
+    tally.add(event, weight);
+    holds.add(event);
+  };
   const newest = [...dead.slice(0, MAX_GROUPED), ...unfinished.slice(0, MAX_GROUPED)];
-  const grouped = await groupRuns(inbox, newest, (event) => tally.add(event));
+  const grouped = await groupRuns(inbox, newest, count);
   for (const { keys, weight } of [dead, unfinished].map((entries) => sampleOf(entries.slice(MAX_GROUPED))))
-    for (const event of (await store.events.getReadable(keys)).events) tally.add(event, weight);
-  const destinations = await destinationStatuses(inbox, switches, tally.backlogs);
+    for (const event of (await store.events.getReadable(keys)).events) count(event, weight);
+  const destinations = await destinationStatuses(inbox, switches, tally.backlogs, holds);
   return {
     inbox: inbox.resources.name,
     baseUrl: inbox.baseUrl,

@@ -1,7 +1,7 @@
 import type { ProcessorConfig } from '../config/function-configs';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
-import { isClaimed, keepingAbandonedAttempts, withRun } from '../model/progress';
+import { runningUnder, withRun } from '../model/progress';
 import { faultAfterwards } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -65,15 +65,18 @@ class LateFaults {
     const event = await this.store.events.getByKey(fault.event.key);
     if (event?.putToken !== fault.event.putToken || event.erased) return true;
     const nowMs = runtime.clock.now();
-    // Taking it from a running handler would leave that handler's effect unrecorded.
-    if (isClaimed(event, nowMs)) return false;
+    // The attempt has yet to be recorded, or another is under way.
+    const { claims } = event;
+    if (claims.some((claim) => claim.untilMs > nowMs && runningUnder(claim, event.runs) === fault.destination))
+      return false;
 
     const runs = withRun(event.runs, fault.destination, (run) =>
       faultAfterwards(run, fault.attempt, describeError(fault.error), fault.isFatal),
     );
     if (runs[fault.destination] === event.runs[fault.destination]) return true;
     const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs, letter: event.letter });
-    const progress = keepingAbandonedAttempts(event, { ...event, runs });
-    return (await this.store.progress.save(event, { progress, schedule })) !== 'lost';
+    const saved = await this.store.progress.save(event, { progress: { ...event, runs }, schedule, keeps: claims });
+    // Another lane has written first.
+    return saved !== 'lost' || this.recordOne(fault);
   }
 }

@@ -17,16 +17,25 @@ const MOVES = {
   main: { level: 'info', message: 'recovered', detail: 'it has succeeded, and is back in the main lane' },
 } as const;
 
-export async function handOn({ setup, position }: Worker, turn: WorkerTurn, names: readonly string[]): Promise<void> {
+/** False if a nudge could not be sent. */
+export async function handOn(
+  { setup, position }: Worker,
+  turn: WorkerTurn,
+  names: readonly string[],
+): Promise<boolean> {
   const hops = (position.assignment?.hops ?? 0) + 1;
-  if (hops > MAX_HOPS) return;
+  if (hops > MAX_HOPS) return true;
   const { source, id: eventId } = turn.event;
-  const send = (destination: string): Promise<void> =>
-    setup.lanes.send(turn.event, position.placeOf(destination, turn), hops).catch((error: unknown) => {
-      const detail = `${describeError(error)}; the sweep will send it`;
-      setup.runtime.log({ level: 'warn', message: 'send-failed', source, eventId, destination, detail });
-    });
-  await Promise.all(names.map(send));
+  const send = (destination: string): Promise<boolean> =>
+    setup.lanes.send(turn.event, position.placeOf(destination, turn), hops).then(
+      () => true,
+      (error: unknown) => {
+        const detail = `${describeError(error)}; it is sent again`;
+        setup.runtime.log({ level: 'warn', message: 'send-failed', source, eventId, destination, detail });
+        return false;
+      },
+    );
+  return (await Promise.all(names.map(send))).every(Boolean);
 }
 
 /** An attempt without a duration lost its worker, which holds up its object's other destinations as a hang does. */

@@ -3,7 +3,6 @@ import { type Gate, type Postponement, passGate } from '../lanes/gate';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
 import { withTimeout } from '../runtime/deadline';
-import { gateKey } from '../store/keys';
 import { owning } from './strays';
 import type { Worker, WorkerTurn } from './worker';
 
@@ -59,7 +58,7 @@ function gateOf({ setup, position }: Worker, turn: WorkerTurn, name: string): Ga
   return (
     limits && {
       limits,
-      key: gateKey(setup.store.destinationNames.toStored(name), position.limitKeyOf(name, turn) ?? ''),
+      key: setup.lanes.gateKeyOf(name, position.limitKeyOf(name, turn) ?? ''),
     }
   );
 }

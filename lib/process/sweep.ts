@@ -3,7 +3,7 @@ import type { ReconcilerConfig } from '../config/function-configs';
 import { Lanes } from '../lanes/lanes';
 import { describeError } from '../model/errors';
 import { pausedFor } from '../model/pauses';
-import { dueRuns, MAIN_LANE } from '../model/progress';
+import { dueRuns } from '../model/progress';
 import { needsLetter, resendWaitMs, scheduleOf } from '../model/schedule';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
 import type { IndexEntry } from '../store/event-index';
@@ -13,6 +13,7 @@ import { inBatches, take } from '../store/streams';
 import { Backlogs } from './backlogs';
 import { doChores } from './chores';
 import { isWaiting } from './reorder';
+import { Resends } from './resends';
 
 const CONCURRENCY = 25;
 const BATCH_SIZE = 100;
@@ -31,6 +32,7 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
   const { paused: pauses, sidelined, sinceMs, resumedAtMs } = await store.control.pauses();
   const lanes = new Lanes(setup, store);
   const backlogs = new Backlogs(lanes, startedAtMs);
+  const resends = new Resends(lanes, store, sidelined);
   const totals = { nudges: 0, letters: 0, expired: 0, failures: 0 };
   let newer = 0;
 
@@ -50,17 +52,14 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
     if (!isDue && !(isWaking && event.held && dueRuns(event.runs, Infinity, paused).length > 0)) return;
     const alarmsAtMs = ready.map(([name, run]) => backlogs.note(event, name, run)).filter((atMs) => atMs > nowMs);
 
-    // A worker that holds a run reschedules the event when it is done. If it never does, look again as its claim ends.
-    const claims = event.claims.filter(({ untilMs }) => untilMs > nowMs);
-    const isUnclaimed = (name: string): boolean => {
-      const isMains = !lanes.knownPlaceOf(name, event, sidelined);
-      return !claims.some(({ lane }) => lane === store.progress.laneFor(name) || (isMains && lane === MAIN_LANE));
-    };
-    const names = ready.map(([name]) => name).filter(isUnclaimed);
+    const names: string[] = [];
+    for (const [name, run] of ready) if (await resends.needsNudge(event, name, run, nowMs)) names.push(name);
     const sendsNudge = names.length > 0;
     const letter = isDue && needsLetter(event.runs, event.letter) ? runtime.token() : undefined;
     const resendAtMs = nowMs + resendWaitMs(lifetimes.resendAfterMs, event.resends);
-    const waitMs = Math.min(resendAtMs, ...claims.map(({ untilMs }) => untilMs), ...alarmsAtMs) - nowMs;
+    // If a worker never reschedules the event, look again as its claim ends.
+    const claimEndsMs = event.claims.map(({ untilMs }) => untilMs).filter((atMs) => atMs > nowMs);
+    const waitMs = Math.min(resendAtMs, ...claimEndsMs, ...alarmsAtMs) - nowMs;
     const schedule = scheduleOf(event.runs, {
       nowMs,
       retentionMs: config.retentionMs,
@@ -68,9 +67,15 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
       letter: event.letter,
       waitMs,
     });
+    const outside = names.filter((name) => lanes.knownPlaceOf(name, event, sidelined));
+    const sending = {
+      resends: event.resends + (letter || (ready.length > 0 && claimEndsMs.length === 0) ? 1 : 0),
+      letterToken: letter,
+      nudgedAtMs: outside.length > 0 ? nowMs : undefined,
+      aside: lanes.asideAmong(outside),
+    };
     // Whoever moves the time sends the message, so two sweeps at once send one.
-    if (!(await store.events.reschedule(event, schedule, event.resends + (sendsNudge || letter ? 1 : 0), letter)))
-      return;
+    if (!(await store.events.reschedule(event, schedule, sending))) return;
 
     if (sendsNudge) {
       // Through the main queue, it would overtake the lower versions that wait in a reorder window.

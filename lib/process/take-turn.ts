@@ -58,9 +58,11 @@ async function perform(
           error instanceof NewerFormatError ? awaitUpgrade(worker, turn, error) : failAllDue(worker, preparing, error),
       );
     }
-    case 'hand-on':
-      await handOn(worker, turn, step.destinations);
-      return { ...turn, hasHandedOn: true };
+    case 'hand-on': {
+      const isSent = await handOn(worker, turn, step.destinations);
+      // Were the nudge deleted now, the object's next event would get to that lane first.
+      return { ...turn, hasHandedOn: true, returnAtMs: isSent ? turn.returnAtMs : worker.now(turn).nowMs };
+    }
     case 'out-of-time':
       return failAllDue(
         worker,

@@ -8,7 +8,7 @@ import type { Lanes } from '../lanes/lanes';
 import { describeError, orElse } from '../model/errors';
 import type { LoggedError } from '../model/logged-error';
 import type { Circumstances, Turn } from '../model/next-step';
-import { claimAfter } from '../model/next-step';
+import { claimAfter, dueIn } from '../model/next-step';
 import { pausedFor } from '../model/pauses';
 import type { Claim, Progress } from '../model/progress';
 import type { Attempt, Failure, Run, Runs } from '../model/run';
@@ -121,10 +121,13 @@ export class Worker {
     const outcome = (turn.prepared ? turn.prepared.object : turn.event)?.outcome;
     const now = { ...this.now(turn), ...(fits !== undefined && { fits: () => fits }) };
     const keeps = turn.event.claims.filter((claim) => claim.lane !== lane && !clears?.(claim));
+    const edited = { ...turn, event: { ...turn.event, runs, claims: keeps } };
     return {
       progress: { runs, outcome, ...progress },
-      worker: { lane, keeps, again: (event) => this.changeTo({ ...turn, event }, edit, options) },
-      ...(running ? { running } : claimAfter({ ...turn, event: { ...turn.event, runs, claims: keeps } }, now, waitMs)),
+      keeps,
+      aside: this.setup.lanes.asideAmong(dueIn('onward', edited, now)),
+      worker: { lane, again: (event) => this.changeTo({ ...turn, event }, edit, options) },
+      ...(running ? { running } : claimAfter(edited, now, waitMs)),
     };
   }
 

@@ -58,6 +58,8 @@ interface EventItem {
   wt?: number;
   held?: true;
   snt?: number;
+  nat?: number;
+  sid?: Set<string>;
   ttl?: number;
 }
 
@@ -98,6 +100,8 @@ export interface StoredEvent extends EventRecord {
   readonly held?: boolean;
   /** How often the sweep has sent a message since the last progress. */
   readonly resends: number;
+  /** When the sweep last nudged one of its lanes. */
+  readonly nudgedAtMs?: number;
 }
 
 /** The index needs a time even for a dead event that the sweep has finished with. */
@@ -142,6 +146,10 @@ export function progressAttributes({ runs, outcome, erased, copyOf }: Progress):
     ...(copyOf !== undefined && { cpy: copyOf }),
     ...(erased && { era: true, hdr: undefined, ctx: undefined, bod: undefined, loc: undefined, lky: undefined }),
   };
+}
+
+export function asideAttributes(aside: readonly string[] = []): EventAttributes {
+  return aside.length > 0 ? { sid: new Set(aside) } : {};
 }
 
 /** TTL would leave a body in S3 behind, and no stub for a shared id, so the sweep deletes such events itself. */
@@ -220,6 +228,8 @@ export function decodeEvent(stored: Item): Whole<StoredEvent> {
     sweepAtMs: item.wt,
     held: item.held,
     resends: item.snt ?? 0,
+    nudgedAtMs: item.nat,
+    aside: item.sid && [...item.sid],
     expiresAtMs,
   };
 }

@@ -7,12 +7,28 @@ import { type Bodies, unpack } from './bodies';
 import { claimAttributesOf } from './claim-item';
 import type { DestinationNames } from './destination-names';
 import type { StoredEvent } from './event-item';
-import { decodeHolder, eventIn, isSweptAway, scheduleAttributes, stubFor, unpackContext } from './event-item';
+import {
+  asideAttributes,
+  decodeHolder,
+  eventIn,
+  isSweptAway,
+  scheduleAttributes,
+  stubFor,
+  unpackContext,
+} from './event-item';
 import type { Item } from './expressions';
 import { isNewer } from './format';
 import { eventKey } from './keys';
 import { EVENT_BODY_PREFIX } from './schema';
 import type { Table } from './table';
+
+/** What the sweep is about to send. */
+export interface Sending {
+  readonly resends: number;
+  readonly letterToken?: string;
+  readonly nudgedAtMs?: number;
+  readonly aside?: readonly string[];
+}
 
 /** The life of an event's item, apart from its arrival and its progress. */
 export class Events {
@@ -62,13 +78,16 @@ export class Events {
    * Moves the sweep's own time, and nothing that decides when a destination runs.
    * False when the event has changed since it was read.
    */
-  async reschedule(event: StoredEvent, schedule: Schedule, resends: number, letterToken?: string): Promise<boolean> {
+  async reschedule(event: StoredEvent, schedule: Schedule, sending: Sending): Promise<boolean> {
+    const { letterToken, nudgedAtMs, aside, resends } = sending;
     const { applied, item } = await this.table.update(event.key, {
       set: {
         ...scheduleAttributes(event.key, schedule, isSweptAway(event)),
         snt: resends || undefined,
         ...(letterToken && { ltk: letterToken }),
+        ...(nudgedAtMs && { nat: nudgedAtMs }),
       },
+      add: asideAttributes(aside),
       condition: `#tok = :token AND #wt = :sweepAt${letterToken ? ' AND attribute_not_exists(#lid)' : ''}`,
       values: { token: event.token, sweepAt: event.sweepAtMs },
     });

@@ -41,6 +41,19 @@ export class Gates {
     return Number((await this.table.get(gate))?.hold ?? 0);
   }
 
+  /** Those of the gates that are held now, each with the end of its hold. */
+  async holdsAmong(gates: readonly string[]): Promise<{ gate: string; untilMs: number }[]> {
+    const holds = (await this.table.getMany(gates)).map(({ pk, hold }) => ({
+      gate: String(pk),
+      untilMs: Number(hold),
+    }));
+    return holds.filter(({ untilMs }) => untilMs > this.runtime.clock.now());
+  }
+
+  async lift(gate: string): Promise<void> {
+    await this.table.update(gate, { set: { hold: undefined }, condition: 'attribute_exists(#hold)' });
+  }
+
   private upkeep(): { v: number; ttl: number } {
     return { v: FORMAT_VERSION, ttl: Math.ceil((this.runtime.clock.now() + LIFETIME_MS) / 1000) };
   }

@@ -9,7 +9,14 @@ import type { Runtime } from '../runtime/runtime';
 import { claimAttributesOf, encodeClaim } from './claim-item';
 import type { DestinationNames } from './destination-names';
 import type { EventAttributes } from './event-item';
-import { eventIn, isSweptAway, progressAttributes, type StoredEvent, scheduleAttributes } from './event-item';
+import {
+  asideAttributes,
+  eventIn,
+  isSweptAway,
+  progressAttributes,
+  type StoredEvent,
+  scheduleAttributes,
+} from './event-item';
 import { type Item, toWire, type Update } from './expressions';
 import { isNewer } from './format';
 import { laneIdOf } from './keys';
@@ -18,12 +25,14 @@ import type { Cancellation, Table } from './table';
 
 export type Change = {
   readonly progress: Progress;
-  /** Absent for a change that is no worker's. That one ends every claim, and is lost if anything has changed. */
+  /** The claims that stay, beside a worker's own. All others end. */
+  readonly keeps?: readonly Claim[];
+  /** Added to the event's `aside`. */
+  readonly aside?: readonly string[];
+  /** Absent for a change that is no worker's, and is lost if anything has changed. */
   readonly worker?: {
     /** Of its claim. */
     readonly lane: string;
-    /** The other lanes' claims that stay. */
-    readonly keeps: readonly Claim[];
     /** The same change, to the event as other lanes have left it. */
     again(event: StoredEvent): Change;
   };
@@ -52,6 +61,10 @@ interface Write {
   readonly next: Exclude<Saved, 'lost'>;
 }
 
+const isFree = (until: string): string => `attribute_not_exists(#${until}) OR #${until} <= :now`;
+/** A worker for format 1 would lose its result to another lane's claim. */
+const NO_OLD_WORKER = `#v = :format OR ${isFree(claimAttributesOf(MAIN_LANE).until)}`;
+
 /** Every change to an event's runs. Each is conditional on the event's token and replaces it. */
 export class ProgressStore {
   constructor(
@@ -73,6 +86,7 @@ export class ProgressStore {
     const token = this.runtime.token();
     const nowMs = this.runtime.clock.now();
     const lane = this.laneFor(only);
+    const isMain = lane === MAIN_LANE;
     const { claim, until } = claimAttributesOf(lane);
     const stored = {
       passedOver: passedOver.map((name) => this.names.toStored(name)),
@@ -82,21 +96,21 @@ export class ProgressStore {
       key,
       {
         // Code for format 1 sees only the main lane's claim, and must leave the event alone from now on.
-        set: { tok: token, [until]: untilMs, ...(lane !== MAIN_LANE && { v: FORMAT_VERSION }) },
+        set: { tok: token, [until]: untilMs, ...(!isMain && { v: FORMAT_VERSION }) },
         // An abandoned claim stays, as the evidence of what was running.
         setOnce: { [claim]: encodeClaim({ token, atMs: nowMs, ...stored }) },
         add: { cls: 1 },
-        condition: `#due <= :now AND #v <= :format AND (attribute_not_exists(#${until}) OR #${until} <= :now)`,
+        condition: `#due <= :now AND #v <= :format AND (${isFree(until)})${isMain ? '' : ` AND (${NO_OLD_WORKER})`}`,
         values: { now: nowMs, format: FORMAT_VERSION },
       },
       'ALL_NEW',
     );
     const event = await this.read(item);
     const found = event?.claims.find((one) => one.lane === lane);
-    if (!event || !found) return undefined;
     // The SDK resends a call whose reply was lost, and another lane may write before the second fails on the first.
-    if (event.token === token || found.token === token) return { event, hold: { lane, token } };
-    return found.untilMs > nowMs ? { busyUntilMs: found.untilMs } : undefined;
+    if (event && (event.token === token || found?.token === token)) return { event, hold: { lane, token } };
+    const { untilMs: busyUntilMs = 0 } = found ?? event?.claims.find((one) => one.lane === MAIN_LANE) ?? {};
+    return busyUntilMs > nowMs ? { busyUntilMs } : undefined;
   }
 
   /** The lane of the claim that a worker takes for this destination alone, or for all of the main lane's. */
@@ -209,8 +223,8 @@ export class ProgressStore {
   private prepare(event: StoredEvent, change: Change): Write {
     const token = this.runtime.token();
     const { runs, outcome, erased = event.erased, copyOf = event.copyOf } = change.progress;
-    const { lane: own, keeps = [] } = change.worker ?? {};
-    const held = event.claims.find(({ lane }) => lane === own);
+    const { keeps = [], aside, worker } = change;
+    const held = event.claims.find(({ lane }) => lane === worker?.lane);
     const claim: Claim | undefined =
       held && 'running' in change
         ? { lane: held.lane, token, atMs: this.runtime.clock.now(), untilMs: held.untilMs, running: change.running }
@@ -241,7 +255,7 @@ export class ProgressStore {
     return {
       event,
       change,
-      update: { set, condition, values: { token: event.token, claims: event.claimCount } },
+      update: { set, add: asideAttributes(aside), condition, values: { token: event.token, claims: event.claimCount } },
       next: { ...event, runs, outcome, erased, copyOf, token, claims, runsBefore: event.runs },
     };
   }

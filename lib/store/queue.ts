@@ -1,6 +1,7 @@
 import {
   ChangeMessageVisibilityCommand,
   DeleteMessageCommand,
+  GetQueueAttributesCommand,
   ReceiveMessageCommand,
   SendMessageCommand,
 } from '@aws-sdk/client-sqs';
@@ -95,6 +96,16 @@ export class Queue {
     const { lane, destination: to, hops } = errand;
     const message = { v: FORMAT_VERSION, key: eventKey(event.source, event.id), lane, to, hops };
     await this.send(laneQueueUrl(this.resources, queueSuffixOf(errand)), group, message);
+  }
+
+  /** About how many messages wait in a lane's queue. */
+  async depthOf(suffix: string): Promise<number> {
+    const input = {
+      QueueUrl: laneQueueUrl(this.resources, suffix),
+      AttributeNames: ['ApproximateNumberOfMessages' as const],
+    };
+    const { Attributes } = await this.runtime.aws.sqs.send(new GetQueueAttributesCommand(input));
+    return Number(Attributes?.ApproximateNumberOfMessages ?? 0);
   }
 
   /** In a group of its own, since it is failed again and again on its way to the DLQ. */

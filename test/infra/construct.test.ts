@@ -378,7 +378,7 @@ describe("in someone else's app", () => {
     expect(built.one('SQS::Queue', 'InboxQueue').VisibilityTimeout).toBe(330);
     expect(
       built.all('Lambda::EventSourceMapping').map(({ ScalingConfig }) => ScalingConfig.MaximumConcurrency),
-    ).toEqual([4, 4]);
+    ).toEqual([4, 2]);
     expect(grants(built.policiesOf('Processor'))).toEqual(
       expect.arrayContaining(['ec2:CreateNetworkInterface *', `sqs:SendMessage ${arnOf('sqs', 'ledger')}`]),
     );

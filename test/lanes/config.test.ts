@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { resolveConfig } from '../../lib/config/resolve';
-import { groupsOf, paceOf, workersOf } from '../../lib/model/flow';
+import { groupsOf, paceOf, sideWorkersOf, workersOf } from '../../lib/model/flow';
 
 const resolveAll = (destinations) =>
   resolveConfig({ sources: { stripe: { provider: 'stripe' } }, destinations }, '/', { exists: () => true });
@@ -56,13 +56,17 @@ test('more limited destinations than a stack has room for are refused', () => {
 test.each([
   [{ concurrency: 1 }, 1, 2],
   [{ concurrency: 50 }, 50, 50],
-  [{ concurrency: 2, limitBy: '{tenant}' }, 2, 40],
+  [{ concurrency: 2, limitBy: '{tenant}' }, 2, 80],
   [{ concurrency: 300, limitBy: '{tenant}' }, 300, 600],
   [{ rateLimit: '5/s' }, 20, 20],
-  [{ rateLimit: '5/s', limitBy: '{tenant}' }, 10, 200],
+  [{ rateLimit: '5/s', limitBy: '{tenant}' }, 5, 200],
   [{ rateLimit: '1/m', concurrency: 9 }, 1, 2],
 ])('%j runs %i at once for each key, with %i workers', (settings, groups, workers) => {
   expect([groupsOf(limitsOf(settings), 20), workersOf(limitsOf(settings), 20)]).toEqual([groups, workers]);
+});
+
+test('the side lane has a share for each destination that could hang, up to 200 workers', () => {
+  expect([0, 1, 5, 100].map((destinations) => sideWorkersOf(destinations, 20))).toEqual([2, 5, 25, 200]);
 });
 
 test('starts within their tolerance exceed no rate by more than one, in any window of a second or more', () => {

@@ -4,6 +4,7 @@ import { planReplay } from '../../lib/operations/replay';
 import { inboxStatus } from '../../lib/operations/status';
 import { eventKey } from '../../lib/store/keys';
 import { billing, boom, HOUR, invoice, MINUTE, signBilling, startBilling, swept, tableOf } from '../support/billing';
+import { until } from '../support/cli';
 
 const statusOf = async (rig, name) => (await inboxStatus(rig.inbox)).destinations.find((one) => one.name === name);
 const sentTo = (rig) => rig.calls.filter(({ name }) => name === 'SendMessage').map(({ input }) => input.QueueUrl);
@@ -250,4 +251,84 @@ test("many destinations' errors are kept whole, in an item that stays small", as
     );
   const { Item } = await rig.aws.dynamodb.send(new GetItemCommand(addressOf(rig, 'e1')));
   expect(Item.runs.B.length).toBeLessThan(1_500);
+});
+
+test("a hand-on that fails is made again before the object's next event", async () => {
+  const rig = await startBilling({ erp: { concurrency: 1 } });
+  for (const version of [1, 2]) await rig.deliver(invoice(`e${version}`, { invoice_id: 'inv', version }));
+  let sends = 0;
+  rig.intercept(({ name }, next) =>
+    name === 'SendMessage' && ++sends === 1 ? Promise.reject(new Error('down')) : next(),
+  );
+  await rig.process();
+
+  expect(rig.ranIds()).toEqual(['e1', 'e2']);
+});
+
+test("a recovered destination's backlog stays in the side lane", async () => {
+  const rig = await startBilling({ slow: {} });
+  await rig.store.control.move('slow', 'side');
+  await rig.deliver(invoice('e1'));
+  await work(rig, rig.resources.queueUrl);
+  await rig.store.control.move('slow', 'main');
+  rig.calls.length = 0;
+  rig.advance(2 * MINUTE);
+  await rig.sweep();
+
+  expect(sentTo(rig)).toEqual([rig.queueUrls.at(-1)]);
+});
+
+test('the sweep adds few copies to a deep lane, and still sends each retry at once', async () => {
+  const rig = await startBilling({ erp: { concurrency: 1, run: boom(), retry: ['90s'] } });
+  const deep = { Attributes: { ApproximateNumberOfMessages: '5000' } };
+  rig.intercept(async ({ name }, next) => (name === 'GetQueueAttributes' ? deep : next()));
+  const minutesWithNudges = async (minutes) => {
+    const found = [];
+    for (let minute = 2; minute <= minutes; minute += 2) {
+      rig.calls.length = 0;
+      rig.advance(2 * MINUTE);
+      await rig.sweep();
+      if (sentTo(rig).length > 0) found.push(minute);
+    }
+    return found;
+  };
+  await rig.deliver({ event_id: 'e1', type: 'ping' });
+  const [first, ...later] = await minutesWithNudges(60);
+  expect(first).toBeGreaterThanOrEqual(30);
+  expect(later).toEqual([]);
+
+  await rig.process();
+  expect(await minutesWithNudges(10)).toEqual([2]);
+});
+
+test('a lane waits for a worker of format 1, whose result its claim would void', async () => {
+  const rig = await startBilling({ erp: { concurrency: 1 } });
+  await rig.deliver({ event_id: 'e1', type: 'ping' });
+  const older = { UpdateExpression: 'SET v = :one', ExpressionAttributeValues: { ':one': { N: '1' } } };
+  await rig.aws.dynamodb.send(new UpdateItemCommand({ ...addressOf(rig, 'e1'), ...older }));
+  const { event } = await rig.store.progress.claim(eventKey('billing', 'e1'), rig.now() + MINUTE, ['erp']);
+  await rig.process();
+
+  expect((await rig.store.events.get('billing', 'e1')).token).toBe(event.token);
+  await rig.after(2 * MINUTE);
+  expect(rig.ranIds()).toEqual(['e1']);
+});
+
+test('a late transact is recorded at once, though another lane is running the event', async () => {
+  const seen = {};
+  const late = async () => {
+    seen.transact({ Put: { TableName: 'ledger', Item: { id: 'late' } } });
+    await until(async () => (await rig.show('e1')).destinations.credit.status === 'dead', 5_000);
+  };
+  const rig = await startBilling({
+    credit: { run: (_, { transact }) => Object.assign(seen, { transact }) },
+    erp: { concurrency: 1, run: late },
+  });
+  await rig.deliver(invoice('e1'));
+  await rig.process();
+
+  expect((await rig.show('e1')).destinations).toMatchObject({
+    credit: { status: 'dead' },
+    erp: { status: 'succeeded', attemptCount: 1 },
+  });
 });

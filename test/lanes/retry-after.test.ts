@@ -1,5 +1,7 @@
 import { RetryAfter } from '../../lib/handler';
 import { retryAfterFrom } from '../../lib/handler/retry-after';
+import { resume } from '../../lib/operations/pause';
+import { inboxStatus } from '../../lib/operations/status';
 import { DAY, HOUR, invoice, MINUTE, startBilling } from '../support/billing';
 import { startEndpoint } from '../support/endpoint';
 
@@ -72,4 +74,22 @@ test("an endpoint's Retry-After holds back all events of a destination with a ra
 
   await rig.after(2 * MINUTE);
   expect(requests).toHaveLength(4);
+});
+
+test('status shows a wait that holds back other events, and resume ends it', async () => {
+  const run = ({ id }) => id === 'e0' && waiting('1d')();
+  const rig = await startBilling({ erp: { run, rateLimit: '50/s', limitBy: '{body.shop}' } });
+  const heldUntil = async () => (await inboxStatus(rig.inbox)).destinations[0].heldUntil;
+  for (const id of ['e0', 'e1']) {
+    await rig.deliver(invoice(id, { shop: 'north' }));
+    await rig.process();
+  }
+  await rig.after(HOUR);
+  expect(rig.ranIds()).toEqual(['e0']);
+  expect(Date.parse(await heldUntil()) - rig.now()).toBeGreaterThan(22 * HOUR);
+
+  await resume(rig.inbox, 'erp');
+  await rig.after(15 * MINUTE);
+  expect(rig.ranIds()).toEqual(['e0', 'e1']);
+  expect(await heldUntil()).toBeNull();
 });

@@ -385,7 +385,7 @@ export const MUTATIONS: readonly Mutation[] = [
     name: 'side-lane-unshared',
     mistake: 'Let one destination take the whole side lane',
     repair: 'Give each a few message groups.',
-    edits: [{ file: 'lib/model/flow.ts', replace: 'Math.ceil(workers / SIDE_SHARES)', by: 'workers * SIDE_SHARES' }],
+    edits: [{ file: 'lib/lanes/lanes.ts', replace: ': shareOf(this.workers);', by: ': 100 * shareOf(this.workers);' }],
     breaks: 'P7',
   },
   {
@@ -467,7 +467,7 @@ export const MUTATIONS: readonly Mutation[] = [
     name: 'endless-hops',
     mistake: 'Pass a nudge on for as long as workers disagree about its place',
     repair: 'Count the hops, and leave it to the sweep after a few.',
-    edits: [{ file: 'lib/process/moves.ts', replace: 'if (hops > MAX_HOPS) return;', by: '' }],
+    edits: [{ file: 'lib/process/moves.ts', replace: 'if (hops > MAX_HOPS) return true;', by: '' }],
     breaks: 'P3',
   },
   {
@@ -494,7 +494,7 @@ export const MUTATIONS: readonly Mutation[] = [
     name: 'hold-ignored',
     mistake: 'Start in a slot that was reserved before the destination asked for a wait',
     repair: 'Read the hold just before the start.',
-    edits: [{ file: 'lib/lanes/gate.ts', replace: 'if (heldUntilMs > atMs) continue;', by: '' }],
+    edits: [{ file: 'lib/lanes/gate.ts', replace: 'if (newHold) return newHold;', by: '' }],
     breaks: 'P7',
   },
   {

@@ -28,6 +28,7 @@ export function runSeed(seed: number): Promise<Outcome> {
 
   return Stage.play(world, settings, async (stage) => {
     world.rates = drawRates(random);
+    stage.cloud.sqs.extraDepth = random.pick([0, 0, 5_000]);
     stage.checker.onExpiry = resender(stage);
     await storm(stage, random.between(2 * MINUTE, 7 * MINUTE));
     world.rates = {};

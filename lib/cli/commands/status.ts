@@ -102,11 +102,13 @@ function adviceOn({ name, previousSecretUsedAt, poll }: SourceStatus, hints: Hin
 }
 
 function adviceOnDestination(
-  { name, paused, lane, delaysOthers }: DestinationStatus,
+  { name, paused, lane, heldUntil, delaysOthers }: DestinationStatus,
   hints: Hints,
 ): (string | false | null)[] {
   return [
     paused && `${name} is paused: ${hints.command(`resume ${name}`)}`,
+    heldUntil &&
+      `${name} has asked for a wait until ${shortTime(heldUntil)}. To end it sooner: ${hints.command(`resume ${name}`)}`,
     lane === 'side' && `${name} has hung, and runs in the side lane until an attempt succeeds.`,
     delaysOthers &&
       `${name} takes ${formatDuration(delaysOthers.attemptMs)} an event, and its backlog delays other destinations by about ${formatDuration(delaysOthers.delayMs)}. Give it a lane of its own, with "concurrency": ${delaysOthers.suggestedConcurrency}.`,

@@ -72,9 +72,17 @@ function* workConcerns({ dead, doubts, groups, destinations, pausedSources }: Re
 }
 
 function* laneConcerns({ destinations }: Read<'status'>): Generator<Concern> {
-  for (const { name, lane, delaysOthers } of destinations) {
+  for (const { name, lane, heldUntil, delaysOthers } of destinations) {
     if (lane === 'side')
       yield ['warn', `${name} is in the side lane`, 'Its attempts have hung. Its next success moves it back.'];
+    if (heldUntil) {
+      const detail = (
+        <>
+          Its events wait until {exactTime(heldUntil)}. To end that sooner: <Command words={`resume ${name}`} />
+        </>
+      );
+      yield ['warn', `${name} has asked for a wait`, detail];
+    }
     if (!delaysOthers) continue;
     const { delayMs, suggestedConcurrency } = delaysOthers;
     const detail = `Its backlog takes about ${figure(Math.round(delayMs / 1000))} s. Give it a lane of its own, with "concurrency": ${suggestedConcurrency}.`;
