@@ -1,3 +1,4 @@
+import { bounded } from '../model/errors';
 import type { Attempt, Run, Runs } from '../model/run';
 import { pack, unpack } from './bodies';
 import type { Whole } from './format';
@@ -34,12 +35,28 @@ export type StoredRuns = Record<string, StoredRun> | Uint8Array;
 const MAX_ATTEMPTS_KEPT = 100;
 /** Each attempt's write is billed on all runs. Errors mostly repeat themselves, so past this they are deflated. */
 const MAX_PLAIN_LENGTH = 512;
+/** Where even the deflated runs pass this, their texts are cut. */
+const MAX_PACKED_BYTES = 7 * 1024;
+/** The lengths to which the texts of a run's earlier attempts, and of its latest, are cut until they fit. */
+const CUTS = [
+  [Infinity, Infinity],
+  [100, Infinity],
+  [20, Infinity],
+  [20, 250],
+  [20, 100],
+] as const;
 
 export function encodeRuns(runs: Runs): StoredRuns {
   const kept = Math.max(1, Math.floor(MAX_ATTEMPTS_KEPT / Object.keys(runs).length));
-  const stored = Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, encodeRun(run, kept)]));
-  const json = JSON.stringify(stored);
-  return json.length > MAX_PLAIN_LENGTH ? pack(json) : stored;
+  let packed: Uint8Array | undefined;
+  for (const cut of CUTS) {
+    const stored = Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, encodeRun(run, kept, cut)]));
+    const json = JSON.stringify(stored);
+    if (json.length <= MAX_PLAIN_LENGTH) return stored;
+    packed = pack(json);
+    if (packed.length <= MAX_PACKED_BYTES) break;
+  }
+  return packed as Uint8Array;
 }
 
 export function decodeRuns(stored: StoredRuns): Runs {
@@ -47,8 +64,10 @@ export function decodeRuns(stored: StoredRuns): Runs {
   return Object.fromEntries(Object.entries(plain).map(([name, run]) => [name, decodeRun(run)]));
 }
 
-function encodeRun(run: Run, attemptsKept: number): Whole<StoredRun> {
-  const history = run.history?.slice(-attemptsKept).map(encodeAttempt);
+function encodeRun(run: Run, attemptsKept: number, [earlier, latest]: (typeof CUTS)[number]): Whole<StoredRun> {
+  const history = run.history
+    ?.slice(-attemptsKept)
+    .map((attempt, index, all) => encodeAttempt(attempt, index === all.length - 1 ? latest : earlier));
   return { ...sharedFields(run), history };
 }
 
@@ -65,8 +84,8 @@ function sharedFields(run: Run | StoredRun): Whole<Omit<Run & StoredRun, 'histor
   return { ...timing, reruns, reachedBy, committed, onceKey, keyName, skippedFor, asTest };
 }
 
-function encodeAttempt({ atMs, durationMs, error, reply }: Attempt): Whole<StoredAttempt> {
-  return { atMs, durationMs, error, reply };
+function encodeAttempt({ atMs, durationMs, error, reply }: Attempt, maxLength: number): Whole<StoredAttempt> {
+  return { atMs, durationMs, error: error && bounded(error, maxLength), reply: reply && bounded(reply, maxLength) };
 }
 
 function decodeAttempt({ atMs, durationMs, error, reply }: StoredAttempt): Whole<Attempt> {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { GetItemCommand, UpdateItemCommand } from '@aws-sdk/client-dynamodb';
 import { pauseSource, resumeSource } from '../../lib/operations/pause';
 import { planReplay } from '../../lib/operations/replay';
@@ -331,4 +332,22 @@ test('a late transact is recorded at once, though another lane is running the ev
     credit: { status: 'dead' },
     erp: { status: 'succeeded', attemptCount: 1 },
   });
+});
+
+test('errors that do not deflate are cut to fit, the earlier ones first', async () => {
+  const errors = [];
+  const run = () => boom(errors[errors.push(randomBytes(375).toString('base64')) - 1])();
+  const names = Array.from({ length: 10 }, (_, index) => `d${index}`);
+  const rig = await startBilling(Object.fromEntries(names.map((name) => [name, { retry: ['1s', '1s'], run }])));
+  await rig.deliver(invoice('e1'));
+  for (let round = 0; round < 3; round++) await rig.after(2_000);
+
+  const { attempts } = (await rig.show('e1')).destinations.d0;
+  expect(attempts.map(({ error }) => error)).toEqual([
+    `${errors[0].slice(0, 99)}…`,
+    `${errors[10].slice(0, 99)}…`,
+    errors[20],
+  ]);
+  const { Item } = await rig.aws.dynamodb.send(new GetItemCommand(addressOf(rig, 'e1')));
+  expect(Item.runs.B.length).toBeLessThanOrEqual(7 * 1024);
 });

@@ -78,8 +78,10 @@ export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
   'late-nudges-under-a-rate': story(limited({ ledger: { everyMs: SECOND } }), async (stage) => {
     const { world, cloud, history } = stage;
     cloud.sqs.maxLatenessMs = 4 * SECOND;
-    await send(stage, 30, () => history.use('usage.added'));
-    world.script = ({ key }) => (key?.startsWith('g-') && world.random.chance(0.3) ? 'slow call' : undefined);
+    // The read just before a start is what can make it late.
+    world.script = ({ operation, key }) =>
+      operation === 'GetItem' && key?.startsWith('g-') && world.random.chance(0.4) ? 'slow call' : undefined;
+    await send(stage, 80, () => history.use('usage.added'));
     await stage.comeToRest();
     requireOneAttemptEach(stage);
   }),
