@@ -61,6 +61,7 @@ export function createPrepare(setup: LambdaSetup<ProcessorConfig>, store: Store)
       receivedAtMs: event.receivedAtMs,
       ref,
       state,
+      isRepeat: event.outcome !== undefined,
     };
     // A webhook may have changed the state since. Changing it back would reach no handler, so the next fetch decides.
     const known = ref.onlyConfirms ? await store.objects.read(event.source, objectId) : undefined;

@@ -19,6 +19,8 @@ export interface Sighting {
   readonly receivedAtMs: number;
   readonly ref: ObjectRef;
   readonly state: unknown;
+  /** The object has seen it before, so a write is unlikely to be needed. */
+  readonly isRepeat?: boolean;
 }
 
 export interface ObjectView {
@@ -91,7 +93,7 @@ export class Objects {
     const ownState = (): unknown => JSON.parse(json);
 
     let known: StoredObject | undefined;
-    const isPlain = take === applyEvent && !report.isUndated && !futureOf(report);
+    const isPlain = take === applyEvent && !sighting.isRepeat && !report.isUndated && !futureOf(report);
     if (isPlain && bytes.length <= MAX_INLINE_SNAPSHOT_BYTES) {
       const { applied, before } = await this.advance(merged(undefined, { bytes }).object);
       if (applied) return { ...merged(before, { bytes }), state: ownState() };
@@ -110,7 +112,13 @@ export class Objects {
 
       const { won, current } = await this.replace(known, next.object);
       if (won && replaces) return { ...next, state: ownState() };
-      if (won) return { ...(await this.view(next.object)), outcome: next.outcome };
+      if (won) {
+        const view = await this.view(next.object);
+        if (view.object.revision === next.object.revision) return { ...view, outcome: next.outcome };
+        // Another lane has replaced the state while it was being read, so the outcome no longer holds.
+        known = view.object;
+        continue;
+      }
       // Without the item's word for it, a write that looks lost may yet have applied.
       const upload = replaces ? next.object.snapshot.location : undefined;
       if (upload !== current?.snapshot.location) await this.discardSnapshot(upload);

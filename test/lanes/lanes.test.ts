@@ -351,3 +351,21 @@ test('errors that do not deflate are cut to fit, the earlier ones first', async 
   const { Item } = await rig.aws.dynamodb.send(new GetItemCommand(addressOf(rig, 'e1')));
   expect(Item.runs.B.length).toBeLessThanOrEqual(7 * 1024);
 });
+
+test('an event whose object moves on while its lane reads the state is marked stale', async () => {
+  const rig = await startBilling({ erp: { concurrency: 1 } });
+  const large = (version) =>
+    invoice(`e${version}`, { invoice_id: 'inv', version, notes: randomBytes(20_000).toString('hex') });
+  await rig.deliver(large(1));
+  await work(rig, rig.resources.queueUrl);
+  await rig.deliver(large(2));
+  rig.intercept(async ({ name, input }, next) => {
+    if (name !== 'GetObject' || !input.Key.startsWith('objects/')) return next();
+    rig.intercept();
+    await work(rig, rig.resources.queueUrl);
+    return next();
+  });
+  await work(rig, rig.queueUrls.at(-1));
+
+  expect(rig.runs[0].event).toMatchObject({ id: 'e1', object: { outcome: 'stale', state: { version: 2 } } });
+});

@@ -31,9 +31,10 @@ export class Bucket {
     if (call && location) this.keepers.set(location, [...(this.keepers.get(location) ?? []), call.caller.job]);
   }
 
-  /** The sweep has found that no item names it. */
+  /** The sweep has found that no item names it. It may have looked between an upload and its item's write. */
   suspected(location: string): void {
-    if (!this.suspectedAtMs.has(location)) this.suspectedAtMs.set(location, this.world.nowMs);
+    const isNamed = [...this.table.events.values()].some(({ packedBody }) => packedBody.location === location);
+    if (!isNamed && !this.suspectedAtMs.has(location)) this.suspectedAtMs.set(location, this.world.nowMs);
   }
 
   deleted(location: string): void {
