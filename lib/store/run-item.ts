@@ -36,7 +36,7 @@ const MAX_ATTEMPTS_KEPT = 100;
 /** Each attempt's write is billed on all runs. Errors mostly repeat themselves, so past this they are deflated. */
 const MAX_PLAIN_LENGTH = 512;
 /** Where even the deflated runs pass this, their texts are cut. */
-const MAX_PACKED_BYTES = 7 * 1024;
+const MAX_PACKED_BYTES = 6 * 1024;
 /** The lengths to which the texts of a run's earlier attempts, and of its latest, are cut until they fit. */
 const CUTS = [
   [Infinity, Infinity],

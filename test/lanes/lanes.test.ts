@@ -349,7 +349,7 @@ test('errors that do not deflate are cut to fit, the earlier ones first', async 
     errors[20],
   ]);
   const { Item } = await rig.aws.dynamodb.send(new GetItemCommand(addressOf(rig, 'e1')));
-  expect(Item.runs.B.length).toBeLessThanOrEqual(7 * 1024);
+  expect(Item.runs.B.length).toBeLessThanOrEqual(6 * 1024);
 });
 
 test('an event whose object moves on while its lane reads the state is marked stale', async () => {
