@@ -25,7 +25,10 @@ const config = {
     stripe: { provider: 'stripe', reconcile: {}, refetch: 'on-doubt', silenceAlarm: '1d' },
     gh: { provider: 'github', reorderWindow: '5s', secretArn: arnOf('secretsmanager', 'secret:gh-AbCdEf') },
   },
-  destinations: { report: { handler: './report.ts' }, app: { http: 'https://app.example.com/events' } },
+  destinations: {
+    report: { handler: './report.ts' },
+    app: { http: 'https://app.example.com/events', rateLimit: '5/s' },
+  },
 };
 
 const everyOption = (scope) => ({
