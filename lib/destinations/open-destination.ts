@@ -27,6 +27,8 @@ export function createOpenDestination(
         return async ({ event, context }) => void (await handler(event, context));
       }
       case 'http': {
+        // Node loads all of `fetch` on the first look at any part of it.
+        void globalThis.Response;
         const secrets = await store.secrets.destination(destination);
         return (call) => postEvent(runtime, target, secrets, call);
       }

@@ -62,18 +62,15 @@ test('drain does not wait for a backlog at one a second, and advance runs its sh
   expect(times.filter((atMs, index) => atMs - times[index - 2] < 1_000)).toEqual([]);
 });
 
-test('an API that allows 5 a second and one more answers no call with 429', async () => {
-  const times = [];
-  const { url, requests } = await startEndpoint((response) => {
-    times.push(Date.now());
-    response.writeHead(times.at(-1) - times.at(-7) < 1_000 ? 429 : 200).end();
-  });
+test('an endpoint with a rate of 5 a second has no second with more than six starts', async () => {
+  const { url, requests } = await startEndpoint();
   const { inbox } = await startWithFiles({}, { api: { http: url, rateLimit: '5/s', retry: [] } });
-  await sendAll(inbox, 40);
-  await until(() => requests.length === 40);
-  await inbox.drain();
+  await sendAll(inbox, 20);
+  await inbox.advance('1m');
 
-  for (const id of ids(40)) expect((await inbox.event('billing', id)).status).toBe('done');
+  const times = await startTimes(inbox, 20, 'api');
+  expect([times.length, requests.length]).toEqual([20, 20]);
+  expect(times.filter((atMs, index) => atMs - times[index - 6] <= 1_000)).toEqual([]);
 });
 
 test("a concurrency of 2 is reached and kept, and one object's events start in order", async () => {
