@@ -3,7 +3,7 @@ import type { ReceivedEvent } from '../model/event';
 import { DEFAULT_WORKERS, groupsOf, type Limits, shareOf } from '../model/flow';
 import { type EventRecord, isAdmitted } from '../model/progress';
 import type { Resources } from '../runtime/runtime';
-import { gateKey, groupOf, laneIdOf } from '../store/keys';
+import { gateKey, groupOf } from '../store/keys';
 import type { Store } from '../store/store';
 import { storedLimitKey } from './limit-key';
 
@@ -59,7 +59,7 @@ export class Lanes {
     const limits = this.limitsOf(destination);
     const groups = limits ? groupsOf(limits, this.workers) : shareOf(this.workers);
     const index = Buffer.from(groupOf(event).slice(2), 'base64url').readUInt32BE() % groups;
-    const group = `${laneIdOf(this.store.destinationNames.toStored(destination))}.${limitKey}.${index}`;
+    const group = `${this.store.progress.laneFor(destination)}.${limitKey}.${index}`;
     return { lane: limits ? 'own' : 'side', destination, group };
   }
 

@@ -43,20 +43,20 @@ export function destinationStatuses(
 ): Promise<DestinationStatus[]> {
   const lanes = new Lanes(inbox, inbox.store);
   const destinations = Object.values(inbox.config.destinations);
-  const inMain = destinations.filter(({ name }) => lanes.laneOf(name, sidelined) === 'main' && !paused.includes(name));
 
   async function statusOf(destination: Destination): Promise<DestinationStatus> {
     const { name, target, limits } = destination;
     const backlog = backlogs.get(name);
     const holdsMs = (await holds.of(name)).map(({ untilMs }) => untilMs);
-    const hasNeighbours = inMain.includes(destination) && destinations.length > 1;
+    const lane = lanes.laneOf(name, sidelined);
+    const hasNeighbours = lane === 'main' && !paused.includes(name) && destinations.length > 1;
     return {
       name,
       kind: target.kind,
       paused: paused.includes(name),
       secret:
         target.kind === 'http' ? await secretState(inbox, inbox.store.secrets.destinationRef(destination).id) : null,
-      lane: lanes.laneOf(name, sidelined),
+      lane,
       limit: limits
         ? {
             concurrency: limits.concurrency ?? null,

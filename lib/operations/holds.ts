@@ -2,8 +2,7 @@ import { Lanes } from '../lanes/lanes';
 import { storedLimitKey } from '../lanes/limit-key';
 import { isUnsettled } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
-import { inBatches } from '../store/streams';
-import { workEntries } from './find-events';
+import { findEvents } from './find-events';
 import type { Inbox } from './inbox';
 
 /** Finds the waits that destinations with limits have asked for. Gates have no index, but waiting events name them. */
@@ -33,7 +32,6 @@ export async function liftHolds(inbox: Inbox, destination: string): Promise<void
   const { store, config } = inbox;
   if (!config.destinations[destination]?.limits) return;
   const holds = new Holds(inbox);
-  for await (const batch of inBatches(await workEntries(inbox, ['unfinished', 'dead']), 100))
-    for (const event of (await store.events.getReadable(batch.map(({ key }) => key))).events) holds.add(event);
+  for await (const event of findEvents(inbox, {}, { isUnfinishedOnly: true })) holds.add(event);
   for (const { gate } of await holds.of(destination)) await store.gates.lift(gate);
 }

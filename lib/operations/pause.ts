@@ -20,7 +20,7 @@ export async function resume(inbox: Inbox, destination: string): Promise<void> {
 /** Holds all that the source's events would run. They are still accepted, and still update their objects. */
 export async function pauseSource(inbox: Inbox, source: string): Promise<void> {
   const { name } = sourceNamed(inbox, source);
-  if (inbox.resources.workers === undefined)
+  if (inbox.isOutdated)
     throw new UserError(
       'the deployed inbox is of an earlier release, which cannot pause a source; deploy it first, or pause destinations',
     );

@@ -18,17 +18,11 @@ export interface Culprit {
   readonly isFatal: boolean;
 }
 
-const byStore = new WeakMap<Store, LateFaults>();
-
-/** One for each processor, since leftover work outlives the invocation that started it. */
-export function lateFaultsOf(setup: LambdaSetup<ProcessorConfig>, store: Store): LateFaults {
-  const faults = byStore.get(store) ?? new LateFaults(setup, store);
-  byStore.set(store, faults);
-  return faults;
-}
-
-/** Records what handlers do after they have returned, on the events that they were called for. */
-class LateFaults {
+/**
+ * Records what handlers do after they have returned, on the events that they were called for.
+ * There is one for each processor, since leftover work outlives the invocation that started it.
+ */
+export class LateFaults {
   private readonly waiting = new Set<Culprit & LateFault>();
   private recording: Promise<void> = Promise.resolve();
 

@@ -10,7 +10,7 @@ import { type Message, parseMessage } from '../store/queue';
 import type { Store } from '../store/store';
 import { handleDeadLetter } from './dead-letter';
 import { type Disposal, disposalAfter, isOutOfReceives, SOON, whileBusy } from './disposal';
-import { lateFaultsOf } from './late-faults';
+import { LateFaults } from './late-faults';
 import { Overrun } from './overrun';
 import { Position } from './position';
 import { createPrepare } from './prepare';
@@ -23,6 +23,7 @@ interface Job {
   readonly message: Message;
   readonly record: SQSRecord;
   readonly invocation: Invocation;
+  readonly overrun: Overrun;
 }
 
 export function createProcessor(
@@ -37,9 +38,10 @@ export function createProcessor(
     lanes,
     prepare: createPrepare(setup, store),
     open: createOpenDestination(setup, store),
+    lateFaults: new LateFaults(setup, store),
   };
 
-  async function claimAndRun(key: string, { message, record, invocation }: Job, overrun: Overrun): Promise<Disposal> {
+  async function claimAndRun(key: string, { message, record, invocation, overrun }: Job): Promise<Disposal> {
     const { paused, sidelined } = await store.control.switchesNow();
     const { errand } = message;
     const assignment = errand && {
@@ -65,13 +67,13 @@ export function createProcessor(
     return Math.max(0, ...timeouts) + 2 * RECORDING_MS + (config.sources[source]?.refetch ? REFETCH_TIMEOUT_MS : 0);
   }
 
-  async function followNudge(job: Job, overrun: Overrun): Promise<Disposal> {
-    const { message, invocation } = job;
-    if (!message.reorder) return claimAndRun(message.key, job, overrun);
+  async function followNudge(job: Job): Promise<Disposal> {
+    const { message, invocation, overrun } = job;
+    if (!message.reorder) return claimAndRun(message.key, job);
     for (const [index, event] of (await waitingUpTo(store, message.key)).entries()) {
       // An event must not spend an attempt on time that others used up.
       if (overrun.isRunning || (index > 0 && invocation.getRemainingTimeInMillis() < neededMs(event))) return SOON;
-      const disposal = await claimAndRun(event.key, job, overrun);
+      const disposal = await claimAndRun(event.key, job);
       if (disposal !== 'delete') return disposal;
     }
     return 'delete';
@@ -89,7 +91,7 @@ export function createProcessor(
       const result = await handleDeadLetter(setup, store, { key: message.key, token: message.letter, messageId });
       return ({ delete: 'delete', fail: SOON, busy: 'return' } as const)[result];
     }
-    const disposal = await followNudge({ message, record, invocation }, overrun);
+    const disposal = await followNudge({ message, record, invocation, overrun });
     return isOutOfReceives(message, record) ? 'delete' : disposal;
   }
 
@@ -106,7 +108,7 @@ export function createProcessor(
     });
     if (typeof disposal === 'object') await store.queue.returnAfter(record, disposal.afterSeconds);
     // Lambda freezes the process as soon as the invocation ends.
-    await lateFaultsOf(setup, store).record();
+    await workerSetup.lateFaults.record();
     if (overrun.isRunning) {
       if (disposal === 'delete') await store.queue.delete(record);
       const detail = 'a handler went on after its attempt had failed; pass it context.signal, so that it stops';

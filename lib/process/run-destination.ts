@@ -14,7 +14,6 @@ import { parsePayload } from '../template/payload';
 import { type AttemptResult, attempt, businessKeyOf, idempotencyKeyOf, type LateFault } from './attempt';
 import type { Prepared } from './event-view';
 import { toInboxEvent } from './event-view';
-import { lateFaultsOf } from './late-faults';
 import { noteFailure, noteSuccess } from './moves';
 import { awaitStart, pushBack } from './pacing';
 import { type Edit, type Worker, type WorkerTurn, waitAskedBy } from './worker';
@@ -23,7 +22,7 @@ const UNPARSED = `the body is not valid JSON or a form in UTF-8, or nests over $
 
 /** Makes one attempt at the destination that the claim names, and records it. Undefined if the claim was lost. */
 export async function runDestination(worker: Worker, begun: WorkerTurn, name: string): Promise<WorkerTurn | undefined> {
-  const { store, resources, runtime, open } = worker.setup;
+  const { store, resources, runtime, open, lateFaults } = worker.setup;
   let atMs = runtime.clock.now();
   let turn = begun;
   const timed = (): Attempt => ({ atMs, durationMs: runtime.clock.now() - atMs });
@@ -77,7 +76,7 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
         { destination, event, objectId, group: groupOf(turn.event), bodyLocation },
         { idempotencyKey: idempotencyKeyOf(keyName, event, businessKey, run), attempt: culprit.attempt },
         {
-          onLate: (fault) => lateFaultsOf(worker.setup, store).report({ ...culprit, isFatal: isFatal(fault) }, fault),
+          onLate: (fault) => lateFaults.report({ ...culprit, isFatal: isFatal(fault) }, fault),
           onOverrun: (ended) => worker.overrun.watch(ended),
         },
       );

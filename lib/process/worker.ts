@@ -19,6 +19,7 @@ import type { StoredEvent } from '../store/event-item';
 import type { Change, Saved } from '../store/progress';
 import type { Store } from '../store/store';
 import type { Prepared } from './event-view';
+import type { LateFaults } from './late-faults';
 import type { Overrun } from './overrun';
 import type { Position } from './position';
 import type { Prepare } from './prepare';
@@ -30,6 +31,7 @@ export interface WorkerSetup extends LambdaSetup<ProcessorConfig> {
   readonly lanes: Lanes;
   readonly prepare: Prepare;
   readonly open: OpenDestination;
+  readonly lateFaults: LateFaults;
 }
 
 /** What one invocation knows. */

@@ -232,7 +232,7 @@ test('pausing a source is refused for a typo, and where the deployed functions w
   const { inbox } = await startBilling();
 
   await expect(pauseSource(inbox, 'biling')).rejects.toThrow('did you mean "billing"');
-  const released = { ...inbox, resources: { ...inbox.resources, workers: undefined } };
+  const released = { ...inbox, isOutdated: true };
   await expect(pauseSource(released, 'billing')).rejects.toThrow('deploy it first');
 });
 
