@@ -1,0 +1,143 @@
+// The vendors' clients read the mocks of Shopify, WooCommerce, Linear and GitLab.
+import { DeliveryMethod } from '@shopify/shopify-api';
+import { verify } from '../../lib/providers';
+import { sign } from '../../lib/providers/tools/sign';
+import type { ChangeOptions, ProviderMock } from '../apis/mocks/provider-mock';
+import { ShopifyApi } from '../apis/mocks/shopify';
+import shopifyClient, { connect } from './clients/shopify';
+
+const START = Date.parse('2026-12-01T10:00:00Z');
+const DAY = 86_400_000;
+const HOOK = 'https://hooks.example.com/webhooks';
+
+let time: number;
+let server: { url: string; close(): Promise<void> };
+beforeEach(() => {
+  time = START;
+});
+afterEach(() => server.close());
+
+async function start<Api extends ProviderMock, Client>(
+  Mock: new (now: () => number) => Api,
+  clientOf: (baseUrl: string, api: Api) => Client,
+) {
+  const api = new Mock(() => time);
+  api.maxPageSize = 2;
+  server = await api.listen();
+  return { api, client: clientOf(server.url, api) };
+}
+
+/** Changes five objects, a second apart from `START + 1000` on. */
+const five = (api: ProviderMock, options?: ChangeOptions) =>
+  Array.from({ length: 5 }, () => {
+    time += 1000;
+    return api.change(options).id;
+  });
+
+const pagesRead = (api: ProviderMock) => api.calls.filter((call) => api.isListing(call)).length;
+
+const PROVIDERS: [string, any, any][] = [['shopify', ShopifyApi, shopifyClient]];
+
+describe.each(PROVIDERS)('%s', (provider, Mock, clientOf) => {
+  const { kinds } = new Mock();
+
+  test.each(kinds)('the preset reads the webhook of a changed %s', async (kind: string) => {
+    const { api } = await start(Mock, clientOf);
+    const { id, type, webhook } = api.change({ kind });
+    const now = new Date(time);
+    const { headers } = await sign({ provider, secret: 'secret', type, body: webhook.body, now });
+    const request = { headers: { ...headers, ...webhook.headers }, body: webhook.body };
+    expect(await verify({ provider, secrets: ['secret'], request, now })).toMatchObject({
+      events: [{ type, object: { id, kind: expect.stringMatching(new RegExp(kind, 'i')) } }],
+    });
+  });
+
+  test.each(kinds)('the client lists and fetches the kind %s', async (kind: string) => {
+    const { api, client } = await start<any, any>(Mock, clientOf);
+    const ids = five(api, { kind });
+    api.change({ kind, lagMs: 1000 });
+    expect((await client.listObjects(kind)).sort()).toEqual(ids.toSorted());
+    expect(pagesRead(api)).toBe(3);
+    api.change({ kind, id: ids[1], note: 'second state', lagMs: 1000 });
+    expect(JSON.stringify(await client.fetchObject(kind, ids[1]))).toContain('second state');
+    expect(api.calls.some((call) => api.isWrite(call))).toBe(false);
+  });
+
+  test('the client lists endpoints, if its key may', async () => {
+    const { api, client } = await start<any, any>(Mock, clientOf);
+    const ids = [1, 2, 3].flatMap((n) => api.addEndpoint(`${HOOK}/${n}`)).map(({ id }) => id);
+    expect((await client.listEndpoints()).sort()).toEqual(ids.sort());
+    api.mayReadEndpoints = false;
+    await expect(client.listEndpoints()).rejects.toThrow(/denied|forbidden|403/i);
+  });
+
+  test('a wrong key is refused', async () => {
+    const { api } = await start(Mock, clientOf);
+    const client = clientOf(server.url, { ...api, apiKey: `${api.apiKey}x` });
+    await expect(client.listObjects(kinds[0])).rejects.toThrow(/400 Bad Request|authentic|401/i);
+  });
+});
+
+describe('shopify', () => {
+  const post = (token: string, query: string) =>
+    fetch(`${server.url}/admin/api/2026-10/graphql.json`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', 'x-shopify-access-token': token },
+      body: JSON.stringify({ query }),
+    });
+
+  test('orders are filtered by the second, and customers by the day', async () => {
+    const { api, client } = await start(ShopifyApi, shopifyClient);
+    const [orders, customers] = [five(api), five(api, { kind: 'customer' })];
+    expect(await client.listObjects('order', START + 3000)).toEqual(orders.slice(2));
+    expect(await client.listObjects('customer', time)).toEqual(customers);
+  });
+
+  test('an order is null once it is deleted or 60 days old', async () => {
+    const { api, client } = await start(ShopifyApi, shopifyClient);
+    const [deleted, old] = five(api);
+    api.remove(deleted);
+    expect(await client.fetchObject('order', deleted)).toBeNull();
+    const events = '{ events(first: 9, query: "action:destroy") { nodes { ... on BasicEvent { subjectId } } } }';
+    expect(await (await post(api.permanentToken, events)).text()).toContain(`Order/${deleted}`);
+    time += 60 * DAY;
+    expect(await client.fetchObject('order', old)).toBeNull();
+  });
+
+  test('a token from the exchange lasts a day', async () => {
+    const { api } = await start(ShopifyApi, shopifyClient);
+    const { session } = await connect(server.url, api);
+    const status = async (token: string) => (await post(token, '{ shop { myshopifyDomain } }')).status;
+    expect(await status(session.accessToken)).toBe(200);
+    time += DAY;
+    expect([await status(session.accessToken), await status(api.permanentToken)]).toEqual([401, 200]);
+  });
+
+  test.each([
+    'orders(first: 1) { nodes { financialStatus } }',
+    'orders(first: 251) { nodes { id } }',
+    'orders(first: 1, query: "updated_at:>=2026-12-01T10:00:00Z") { nodes { id } }',
+  ])('%s is an error in a 200', async (query) => {
+    const { api } = await start(ShopifyApi, shopifyClient);
+    const response = await post(api.permanentToken, `{ ${query} }`);
+    expect([response.status, (await response.json()).errors.length]).toEqual([200, 1]);
+  });
+
+  test('a subscription is made once, and vanishes instead of being disabled', async () => {
+    const { api, client } = await start(ShopifyApi, shopifyClient);
+    const [{ id }] = await client.createEndpoint(HOOK, ['ORDERS_PAID']);
+    expect(api.endpoints).toEqual([{ id, url: HOOK, types: ['ORDERS_PAID'], isEnabled: true }]);
+    await expect(client.createEndpoint(HOOK, ['ORDERS_PAID'])).rejects.toThrow('already been taken');
+    api.endpoints[0].isEnabled = false;
+    expect(await client.listEndpoints()).toEqual([]);
+  });
+
+  test("the library's own queries register a topic once", async () => {
+    const { api } = await start(ShopifyApi, shopifyClient);
+    const { shopify, session } = await connect(server.url, api);
+    shopify.webhooks.addHandlers({ ORDERS_PAID: { deliveryMethod: DeliveryMethod.Http, callbackUrl: '/webhooks' } });
+    await shopify.webhooks.register({ session });
+    await shopify.webhooks.register({ session });
+    expect(api.endpoints).toMatchObject([{ url: HOOK, types: ['ORDERS_PAID'] }]);
+  });
+});
