@@ -4,7 +4,9 @@ import { verify } from '../../lib/providers';
 import { sign } from '../../lib/providers/tools/sign';
 import type { ChangeOptions, ProviderMock } from '../apis/mocks/provider-mock';
 import { ShopifyApi } from '../apis/mocks/shopify';
+import { WooCommerceApi } from '../apis/mocks/woocommerce';
 import shopifyClient, { connect } from './clients/shopify';
+import woocommerceClient from './clients/woocommerce';
 
 const START = Date.parse('2026-12-01T10:00:00Z');
 const DAY = 86_400_000;
@@ -36,7 +38,10 @@ const five = (api: ProviderMock, options?: ChangeOptions) =>
 
 const pagesRead = (api: ProviderMock) => api.calls.filter((call) => api.isListing(call)).length;
 
-const PROVIDERS: [string, any, any][] = [['shopify', ShopifyApi, shopifyClient]];
+const PROVIDERS: [string, any, any][] = [
+  ['shopify', ShopifyApi, shopifyClient],
+  ['woocommerce', WooCommerceApi, woocommerceClient],
+];
 
 describe.each(PROVIDERS)('%s', (provider, Mock, clientOf) => {
   const { kinds } = new Mock();
@@ -139,5 +144,50 @@ describe('shopify', () => {
     await shopify.webhooks.register({ session });
     await shopify.webhooks.register({ session });
     expect(api.endpoints).toMatchObject([{ url: HOOK, types: ['ORDERS_PAID'] }]);
+  });
+});
+
+describe('woocommerce', () => {
+  const get = (api: WooCommerceApi, path: string) =>
+    fetch(`${server.url}/wp-json/wc/v3/${path}`, { headers: { authorization: `Basic ${btoa(api.apiKey)}` } });
+
+  test('orders are filtered by their last change, and customers cannot be', async () => {
+    const { api, client } = await start(WooCommerceApi, woocommerceClient);
+    const ids = five(api);
+    api.change({ id: ids[0] });
+    expect(await client.listObjects('order', START + 3000)).toEqual([ids[0], ...ids.slice(2)]);
+    await expect(client.listObjects('customer', START)).rejects.toThrow('400');
+  });
+
+  test.each([
+    ['modified_after=2026-12-01T10:00:04&dates_are_gmt=true', '1'],
+    ['modified_after=2026-12-01T10:00:04', '5'],
+    ['modified_after=2026-12-01T10:00:04Z', '1'],
+    ['modified_after=2026-12-01T10:00:04Z&dates_are_gmt=true', '0'],
+    ['per_page=101', null],
+  ])('%s counts %s orders', async (query, total) => {
+    const { api } = await start(WooCommerceApi, woocommerceClient);
+    five(api);
+    expect((await get(api, `orders?${query}`)).headers.get('x-wp-total')).toBe(total);
+  });
+
+  test("an order has its webhook's shape until it is deleted", async () => {
+    const { api, client } = await start(WooCommerceApi, woocommerceClient);
+    const { id, webhook } = api.change();
+    expect(await client.fetchObject('order', id)).toEqual(JSON.parse(webhook.body));
+    api.remove(id);
+    await expect(client.fetchObject('order', id)).rejects.toThrow('404');
+  });
+
+  test('the client creates and enables a webhook', async () => {
+    const { api, client } = await start(WooCommerceApi, woocommerceClient);
+    const [created] = await client.createEndpoint(HOOK, ['order.created'], 'chosen');
+    expect(created).not.toHaveProperty('secret');
+    api.endpoints[0].isEnabled = false;
+    await client.enableEndpoint(created.id);
+    expect(api.endpoints).toEqual([
+      { id: '1', url: HOOK, types: ['order.created'], secret: 'chosen', isEnabled: true },
+    ]);
+    await expect(client.createEndpoint(HOOK, ['order.paid'], 'chosen')).rejects.toThrow('400');
   });
 });
