@@ -2,9 +2,11 @@
 import { DeliveryMethod } from '@shopify/shopify-api';
 import { verify } from '../../lib/providers';
 import { sign } from '../../lib/providers/tools/sign';
+import { LinearApi } from '../apis/mocks/linear';
 import type { ChangeOptions, ProviderMock } from '../apis/mocks/provider-mock';
 import { ShopifyApi } from '../apis/mocks/shopify';
 import { WooCommerceApi } from '../apis/mocks/woocommerce';
+import linearClient, { LinearClient } from './clients/linear';
 import shopifyClient, { connect } from './clients/shopify';
 import woocommerceClient from './clients/woocommerce';
 
@@ -41,6 +43,7 @@ const pagesRead = (api: ProviderMock) => api.calls.filter((call) => api.isListin
 const PROVIDERS: [string, any, any][] = [
   ['shopify', ShopifyApi, shopifyClient],
   ['woocommerce', WooCommerceApi, woocommerceClient],
+  ['linear', LinearApi, linearClient],
 ];
 
 describe.each(PROVIDERS)('%s', (provider, Mock, clientOf) => {
@@ -189,5 +192,43 @@ describe('woocommerce', () => {
       { id: '1', url: HOOK, types: ['order.created'], secret: 'chosen', isEnabled: true },
     ]);
     await expect(client.createEndpoint(HOOK, ['order.paid'], 'chosen')).rejects.toThrow('400');
+  });
+});
+
+describe('linear', () => {
+  test('issues come newest first from an inclusive bound, with archived ones', async () => {
+    const { api, client } = await start(LinearApi, linearClient);
+    const ids = five(api);
+    api.archive(ids[3]);
+    expect(await client.listObjects('Issue', START + 3000)).toEqual(ids.slice(2).reverse());
+  });
+
+  test('a deleted issue is an error', async () => {
+    const { api, client } = await start(LinearApi, linearClient);
+    const { id } = api.change();
+    api.remove(id);
+    await expect(client.fetchObject('Issue', id)).rejects.toMatchObject({ type: 'InvalidInput', status: 200 });
+  });
+
+  test('the client creates and enables a webhook, and sees its failures', async () => {
+    const { api, client } = await start(LinearApi, linearClient);
+    const { id, secret } = await client.createEndpoint(HOOK, ['Issue'], 'chosen');
+    expect(secret).toBe('chosen');
+    api.change();
+    api.endpoints[0].isEnabled = false;
+    api.change();
+    expect((await client.enableEndpoint(id)).failures).toMatchObject([{ httpStatus: 500 }]);
+    expect(api.endpoints).toEqual([{ id, url: HOOK, types: ['Issue'], secret, isEnabled: true }]);
+    await expect(client.createEndpoint(HOOK, ['Issue.update'], 'chosen')).rejects.toThrow('resource type');
+  });
+
+  test('the client knows a rate limit from a wrong field, though both are a 400', async () => {
+    const { api } = await start(LinearApi, linearClient);
+    api.apiKey = 'lin_oauth_mock';
+    const { client } = new LinearClient({ accessToken: api.apiKey, apiUrl: `${server.url}/graphql` });
+    const ask = () => client.rawRequest('{ issues { nodes { teamId } } }');
+    await expect(ask()).rejects.toMatchObject({ type: 'GraphqlError', status: 400 });
+    api.intercept = () => api.throttled(5000);
+    await expect(ask()).rejects.toMatchObject({ type: 'Ratelimited', status: 400, requestsResetAt: START + 5000 });
   });
 });
