@@ -2,10 +2,12 @@
 import { DeliveryMethod } from '@shopify/shopify-api';
 import { verify } from '../../lib/providers';
 import { sign } from '../../lib/providers/tools/sign';
+import { GitLabApi } from '../apis/mocks/gitlab';
 import { LinearApi } from '../apis/mocks/linear';
 import type { ChangeOptions, ProviderMock } from '../apis/mocks/provider-mock';
 import { ShopifyApi } from '../apis/mocks/shopify';
 import { WooCommerceApi } from '../apis/mocks/woocommerce';
+import gitlabClient from './clients/gitlab';
 import linearClient, { LinearClient } from './clients/linear';
 import shopifyClient, { connect } from './clients/shopify';
 import woocommerceClient from './clients/woocommerce';
@@ -44,6 +46,7 @@ const PROVIDERS: [string, any, any][] = [
   ['shopify', ShopifyApi, shopifyClient],
   ['woocommerce', WooCommerceApi, woocommerceClient],
   ['linear', LinearApi, linearClient],
+  ['gitlab', GitLabApi, gitlabClient],
 ];
 
 describe.each(PROVIDERS)('%s', (provider, Mock, clientOf) => {
@@ -82,7 +85,7 @@ describe.each(PROVIDERS)('%s', (provider, Mock, clientOf) => {
   test('a wrong key is refused', async () => {
     const { api } = await start(Mock, clientOf);
     const client = clientOf(server.url, { ...api, apiKey: `${api.apiKey}x` });
-    await expect(client.listObjects(kinds[0])).rejects.toThrow(/400 Bad Request|authentic|401/i);
+    await expect(client.listObjects(kinds[0])).rejects.toThrow(/400 Bad Request|authentic|unauthorized|401/i);
   });
 });
 
@@ -230,5 +233,57 @@ describe('linear', () => {
     await expect(ask()).rejects.toMatchObject({ type: 'GraphqlError', status: 400 });
     api.intercept = () => api.throttled(5000);
     await expect(ask()).rejects.toMatchObject({ type: 'Ratelimited', status: 400, requestsResetAt: START + 5000 });
+  });
+});
+
+describe('gitlab', () => {
+  const call = (api: GitLabApi, path: string, method = 'GET') =>
+    fetch(`${server.url}/api/v4/${api.source.reconcile.endpoint}/${path}`, {
+      method,
+      headers: { 'private-token': api.apiKey },
+    });
+  const log = async (api: GitLabApi) => (await call(api, 'events')).json();
+
+  test('issues are filtered from an inclusive bound', async () => {
+    const { api, client } = await start(GitLabApi, gitlabClient);
+    const ids = five(api);
+    expect(await client.listObjects('issue', START + 3000)).toEqual(ids.slice(2));
+  });
+
+  test('the client creates hook 3, which gets pushes too', async () => {
+    const { api, client } = await start(GitLabApi, gitlabClient);
+    expect(await client.createEndpoint(HOOK, ['issues_events'], 'chosen')).not.toHaveProperty('token');
+    const types = ['push_events', 'issues_events'];
+    expect(api.endpoints).toEqual([{ id: '3', url: HOOK, types, secret: 'chosen', isEnabled: true }]);
+  });
+
+  test("the log has a week of the enabled hook's attempts, newest first and redacted", async () => {
+    const { api } = await start(GitLabApi, gitlabClient);
+    const [hook] = api.addEndpoint(HOOK, ['issues_events']);
+    const sent = [api.change(), api.change()];
+    api.change({ kind: 'merge_request' });
+    api.change({ isSilent: true });
+    hook.isEnabled = false;
+    api.change();
+    expect(await log(api)).toMatchObject(
+      sent.reverse().map(({ id, webhook }) => ({
+        request_headers: { 'Idempotency-Key': webhook.headers['idempotency-key'] },
+        request_data: { user: { email: '[REDACTED]' }, object_attributes: { id: Number(id) } },
+      })),
+    );
+    api.maxLoggedBytes = 100;
+    expect((await log(api))[0].request_data).toEqual({ oversize: true });
+    expect((await call(api, 'events?per_page=21')).status).toBe(400);
+    time += 7 * DAY;
+    expect(await log(api)).toEqual([]);
+  });
+
+  test('five events a minute can be sent again', async () => {
+    const { api } = await start(GitLabApi, gitlabClient);
+    api.addEndpoint(HOOK);
+    api.change();
+    const statuses = [];
+    while (statuses.length < 6) statuses.push((await call(api, 'events/1/resend', 'POST')).status);
+    expect(statuses).toEqual([201, 201, 201, 201, 201, 429]);
   });
 });
