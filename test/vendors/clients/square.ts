@@ -66,7 +66,7 @@ export default (baseUrl: string, api: SquareApi) => {
         return [page.orders?.map((order) => order.id as string) ?? [], page.cursor];
       });
     },
-    fetchObject: async (kind: string, id: string) => (await fetchers[kind]?.(id))[kind],
+    fetchObject: async (kind: string, id: string) => (await fetchers[kind]?.(id))?.[kind],
     listEndpoints: async () => idsOf(await subscriptions.list({ includeDisabled: true })),
     createEndpoint: async (notificationUrl: string, eventTypes: string[]) =>
       (await subscriptions.create({ subscription: { name: 'Inbox', notificationUrl, eventTypes } })).subscription,
