@@ -6,13 +6,13 @@ export const PRESETS_DIR = 'lib/providers/presets';
 const LISTS = ['index.ts', 'types.ts', 'apis.ts'];
 const HEADER = '// Written by `npm run presets` from the files in this folder.\n';
 
-/** The files that list the presets, by name. A preset `acme-pay` exports `acmePay`, and its `api.ts` `acmePayApi`. */
+/** The files that list the presets, by name. A preset `acme-pay` exports `acmePay`, and its `api-code.ts` `acmePayCode`. */
 export function presetLists(dir: string): Record<string, string> {
   const names = readdirSync(dir)
     .filter((entry) => !LISTS.includes(entry) && !entry.startsWith('.'))
     .map((entry) => path.basename(entry, '.ts'))
     .sort();
-  const withApi = names.filter((name) => existsSync(path.join(dir, name, 'api.ts')));
+  const withApi = names.filter((name) => existsSync(path.join(dir, name, 'api-code.ts')));
   const withSettings = names.filter((name) => existsSync(path.join(dir, name, 'reconcile.ts')));
   const withTypes = names.filter((name) => existsSync(path.join(dir, name, 'event-types.ts')));
   const lines = (chosen: string[], line: (name: string) => string): string => chosen.map(line).join('\n');
@@ -41,12 +41,12 @@ ${lines(names, (name) => `  | '${name}'`)};
 /** The keys that presets add to a source's \`reconcile\`. */
 export type PresetReconcileInput = ${withSettings.map(settingsType).join(' & ')};
 `,
-    'apis.ts': `${HEADER}import type { ProviderApi } from '../api/provider-api';
-${lines(withApi, (name) => `import { ${camelCase(name)}Api } from './${name}/api';`)}
+    'apis.ts': `${HEADER}import type { ApiCode } from '../api/api-code';
+${lines(withApi, (name) => `import { ${camelCase(name)}Code } from './${name}/api-code';`)}
 
 /** Apart from \`PRESETS\`, so that a Lambda's bundle holds these and no preset's data. */
-export const PRESET_APIS: Readonly<Record<string, ProviderApi>> = {
-${lines(withApi, (name) => `  '${name}': ${camelCase(name)}Api,`)}
+export const PRESET_API_CODE: Readonly<Record<string, ApiCode>> = {
+${lines(withApi, (name) => `  '${name}': ${camelCase(name)}Code,`)}
 };
 `,
   };

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import path from 'node:path';
 import { z } from 'zod';
 import { formatDuration, parseDuration } from '../model/duration';
+import { isLoopback } from '../model/loopback';
 import { text } from '../providers/definition/typed-values';
 
 /** Where a config is read, and what it may hold there. */
@@ -11,8 +12,6 @@ export interface ConfigContext {
   isToken(value: string): boolean;
   exists(file: string): boolean;
 }
-
-const LOOPBACK_HOSTS = ['127.0.0.1', 'localhost', '[::1]'];
 
 export function duration(minMs: number, maxMs: number) {
   return z.unknown().transform((value, context) => {
@@ -95,10 +94,8 @@ export function arn({ isToken }: ConfigContext, service: string, example: string
 
 function urlProblem(value: string, isInbound: boolean): string | undefined {
   if (!URL.canParse(value) || !/^https?:\/\//i.test(value)) return 'must be a URL that begins with https://';
-  const { protocol, hostname, username, password, search } = new URL(value);
+  const { protocol, username, password, search } = new URL(value);
   if (username || password) return 'must not hold credentials, since config is copied into the deployed code';
   if (isInbound) return search ? 'must end before the "?"; the query is taken from each request' : undefined;
-  return protocol === 'http:' && !LOOPBACK_HOSTS.includes(hostname)
-    ? 'must use https, unless its host is 127.0.0.1'
-    : undefined;
+  return protocol === 'http:' && !isLoopback(value) ? 'must use https, unless its host is 127.0.0.1' : undefined;
 }

@@ -21,7 +21,7 @@ export type IntakeSource = Pick<Source, (typeof INTAKE)[number]>;
 /** What calling a provider's API takes. */
 export type FetchingSource = Pick<Source, (typeof FETCHING)[number]>;
 export type IngestSource = IntakeSource & Pick<Source, (typeof VERIFYING)[number]>;
-export type ReconcilerSource = IntakeSource & FetchingSource;
+export type ReconcilerSource = IntakeSource & FetchingSource & Pick<Source, 'publicUrl'>;
 /** Which events a destination takes, and in which lane. */
 export type Subscriber = Pick<Destination, (typeof SUBSCRIBING)[number]>;
 
@@ -33,23 +33,37 @@ export type ReconcilerConfig = ConfigOf<ReconcilerSource, Subscriber>;
 export const FUNCTION_CONFIGS = {
   ingest: ({ retentionMs, sources, destinations }: InboxConfig): IngestConfig => ({
     retentionMs,
-    sources: picked(sources, [...INTAKE, ...VERIFYING]),
+    sources: picked(
+      withApiIf(sources, () => false),
+      [...INTAKE, ...VERIFYING],
+    ),
     destinations: picked(destinations, SUBSCRIBING),
   }),
   processor: ({ retentionMs, sources, destinations, secrets }: InboxConfig): ProcessorConfig => ({
     retentionMs,
-    sources: picked(sources, [...FETCHING, 'testEvents']),
+    sources: picked(
+      withApiIf(sources, ({ refetch }) => refetch !== undefined),
+      [...FETCHING, 'testEvents'],
+    ),
     destinations,
     secrets,
   }),
   reconciler: ({ retentionMs, sources, destinations }: InboxConfig): ReconcilerConfig => ({
     retentionMs,
-    sources: picked(sources, [...INTAKE, ...FETCHING]),
+    sources: picked(sources, [...INTAKE, ...FETCHING, 'publicUrl']),
     destinations: picked(destinations, SUBSCRIBING),
   }),
 };
 
 export type FunctionName = keyof typeof FUNCTION_CONFIGS;
+
+function withApiIf(sources: InboxConfig['sources'], isNeeded: (source: Source) => boolean): InboxConfig['sources'] {
+  const trimmed = (source: Source): Source => {
+    const { api, ...provider } = source.provider;
+    return isNeeded(source) ? source : { ...source, provider };
+  };
+  return Object.fromEntries(Object.entries(sources).map(([name, source]) => [name, trimmed(source)]));
+}
 
 function picked<Entry, Key extends keyof Entry>(
   entries: Readonly<Record<string, Entry>>,

@@ -148,8 +148,16 @@ interface ReconcileInput {
    * @default - the provider's own
    */
   readonly baseUrl?: string;
-  /** Your own poll. A preset that knows its provider's API needs none. */
+  /** Your own poll. A provider with an `api` needs none. */
   readonly module?: string;
+  /**
+   * The provider's id for the webhook endpoint.
+   *
+   * @default - the one with the source's URL
+   */
+  readonly endpoint?: string | number;
+  /** Ask the provider to send a missing webhook again, signed, instead of reading its payload from the API. */
+  readonly redeliver?: boolean;
 }
 
 export type DestinationInput = DestinationSettings &

@@ -11,6 +11,7 @@ const code = z.custom((value) => typeof value === 'function', 'must be a functio
 const moduleSchema = z.strictObject({
   ...providerFields,
   signature: z.undefined('a provider module does its own verifying; remove this setting').optional(),
+  api: z.undefined('config must know it without running the module; set it on the source').optional(),
   verify: code,
   sign: code.optional(),
   sample: z.unknown().optional(),

@@ -56,12 +56,14 @@ export interface Refetch {
 
 /** The settings of a preset's own API lie beside these. */
 export interface Reconcile {
-  /** Absent when the source has nothing to poll, and `reconcile` only gives `refetch` its `baseUrl`. */
+  /** Absent when the source has nothing to poll, and `reconcile` only serves the API's other uses. */
   readonly everyMs?: number;
   readonly overlapMs: number;
   readonly baseUrl?: string;
   /** Without one, the preset's own poll is used. */
   readonly module?: string;
+  readonly endpoint?: string;
+  readonly redeliver?: boolean;
 }
 
 export type Target =

@@ -83,9 +83,11 @@ export function sourceReader(
       complain([], describeError(error));
       return undefined;
     }
+    // An API that is not called costs its source nothing. `connect` finds it in the preset.
+    const isPresetsOwn = typeof given === 'string' && parsed.api === undefined;
     return {
       name,
-      provider,
+      provider: isPresetsOwn && !parsed.reconcile && !parsed.refetch ? { ...provider, api: undefined } : provider,
       publicUrl: parsed.publicUrl,
       rotationOverlapMs: parsed.rotationOverlap,
       events: parsed.events,

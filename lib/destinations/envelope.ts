@@ -16,13 +16,13 @@ export function bodyOf(call: Call, maxBytes: number = Infinity): string {
 
 /** The envelope as JSON of at most `maxBytes`. The payload gives way first, since a pointer can stand for it. */
 function envelopeOf({ event, context, objectId, bodyLocation }: Call, maxBytes: number): string {
-  const { source, id, type, tenant, origin, occurredAt, receivedAt, query, path, parent, payload, rawBody, object } =
-    event;
+  const { source, id, type, tenant, origin, madeUp, occurredAt, receivedAt, query, path, parent } = event;
+  const { payload, rawBody, object } = event;
   const whole: Envelope = {
     format: 1,
     idempotencyKey: context.idempotencyKey,
     attempt: context.attempt,
-    ...{ source, id, type, tenant, origin, occurredAt, receivedAt, query, path, parent, objectId, object },
+    ...{ source, id, type, tenant, origin, madeUp, occurredAt, receivedAt, query, path, parent, objectId, object },
     ...(payload === undefined ? { rawBodyBase64: rawBody.toString('base64') } : { payload }),
   };
   const pointed: Envelope = bodyLocation

@@ -61,6 +61,7 @@ function metadataOf({ event, context, isStale }: Call): Record<string, string> {
     type: event.type,
     tenant: event.tenant,
     origin: event.origin,
+    'made-up': event.madeUp,
     attempt: context.attempt,
     'idempotency-key': context.idempotencyKey,
     'occurred-at': event.occurredAt,

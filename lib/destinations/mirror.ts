@@ -25,6 +25,7 @@ export async function updateMirror(store: Store, clock: Clock, writeRow: WriteRo
   const { tenant = '', kind = '', id } = parseObjectId(object.objectId);
   const report = latestOf(object);
   // Every mirror hears of corrections. One that takes only some events has a row already for each object that it wants.
+  const isCorrection = event.type === REFRESHED_TYPE && !event.madeUp;
   const takesAll = !destination.filter && matchesAny(destination.on, `${event.source}:${event.type}`);
   const isErasure = isSync && state === undefined;
   const overrulesUntilMs = isErasure ? readFromMs : object.restartedAtMs && object.restartedAtMs + MAX_TURN_MS;
@@ -41,7 +42,7 @@ export async function updateMirror(store: Store, clock: Clock, writeRow: WriteRo
     overrulesUntil:
       overrulesUntilMs === undefined ? undefined : new Date(Math.min(readFromMs, overrulesUntilMs)).toISOString(),
     isErasure,
-    mayAdd: !isSync && (event.type !== REFRESHED_TYPE || takesAll),
+    mayAdd: !isSync && (!isCorrection || takesAll),
   };
   return (await writeRow(write, call.context.signal)) ? 'wrote the row' : 'no row was older';
 }

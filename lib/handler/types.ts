@@ -44,6 +44,8 @@ export interface InboxEvent<Payload = unknown, State = unknown> {
   /** An ISO time. */
   readonly receivedAt: string;
   readonly origin: 'webhook' | 'reconcile';
+  /** Set where the payload is not as the provider sent it, but made from its API. A `partial` one lacks some fields. */
+  readonly madeUp?: 'whole' | 'partial';
   /** Absent without a readable object id and version. */
   readonly object?: InboxObject<State>;
 }
@@ -89,7 +91,7 @@ export type Transform<Payload = unknown, State = unknown> = (event: InboxEvent<P
 export interface Envelope<Payload = unknown, State = unknown>
   extends Pick<
     InboxEvent,
-    'source' | 'id' | 'type' | 'origin' | 'occurredAt' | 'receivedAt' | 'query' | 'path' | 'parent'
+    'source' | 'id' | 'type' | 'origin' | 'madeUp' | 'occurredAt' | 'receivedAt' | 'query' | 'path' | 'parent'
   > {
   readonly format: 1;
   readonly idempotencyKey: string;

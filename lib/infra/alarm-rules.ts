@@ -223,6 +223,14 @@ function pollRules(signals: Signals): AlarmRule[] {
       periods: [1, 12],
     },
     {
+      name: 'endpoint-broken',
+      happened: "A provider's webhook endpoint is disabled, deleted or aimed elsewhere, so its webhooks do not come.",
+      commands: { status: 'for the source', 'connect SOURCE': 'to mend the endpoint' },
+      metric: signals.count('EndpointBroken'),
+      breach: 1,
+      periods: [1, 12],
+    },
+    {
       name: 'history-lost',
       happened: 'A poll was so far behind that the provider no longer lists part of the time. Events may be missing.',
       commands: { status: 'for the source and the range' },

@@ -129,7 +129,7 @@ function reconciler(access: Access): Needs {
     own: [
       butOffers(access.items(['GetItem', 'BatchGetItem', 'PutItem', 'UpdateItem'])),
       access.items(['DeleteItem'], [EVENT_KEYS, `${CHORE_PREFIX}*`]),
-      access.query([WORK_INDEX, TIME_INDEX, ...(refetches ? [OBJECT_INDEX] : [])]),
+      access.query([WORK_INDEX, TIME_INDEX, ...(polls ? [OBJECT_INDEX] : [])]),
       access.bodies(['PutObject'], polls ? [EVENT_BODY_PREFIX] : []),
       // It deletes what has expired, and searches the bucket for what no item names.
       access.bodies(['DeleteObject'], [EVENT_BODY_PREFIX, SNAPSHOT_PREFIX]),

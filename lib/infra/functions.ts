@@ -19,6 +19,7 @@ export function createFunctions(
   scope: Construct,
   access: Access,
   resources: Resources,
+  baseUrl: string,
   options: ProcessorOptions = {},
 ): InboxFunctions {
   const { settings, storage } = access;
@@ -65,7 +66,7 @@ export function createFunctions(
     timeout: Duration.minutes(2),
     memorySize: 512,
     access,
-    resources,
+    resources: { ...resources, baseUrl },
   });
   schedule(reconciler, reconciler.lambda, settings);
 

@@ -61,7 +61,7 @@ export class WebhookInbox extends Construct {
     const frontDoor = new FrontDoor(this, 'Http', settings, props);
     const resources = resourcesOf(settings, storage, frontDoor);
     const access = new Access(Stack.of(this), settings, storage);
-    const functions = createFunctions(this, access, resources, props.processor);
+    const functions = createFunctions(this, access, resources, frontDoor.baseUrl, props.processor);
     frontDoor.routeTo(functions.ingest.lambda);
 
     this.alarmTopic = alarmTopicOf(this, settings, props);

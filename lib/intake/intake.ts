@@ -1,4 +1,4 @@
-import type { IntakeConfig, IntakeSource } from '../config/function-configs';
+import type { IntakeConfig, IntakeSource, Subscriber } from '../config/function-configs';
 import { Lanes } from '../lanes/lanes';
 import { readLimitKey } from '../lanes/limit-key';
 import { describeError } from '../model/errors';
@@ -35,6 +35,8 @@ export interface Intake {
     fetched: FetchedObject,
     fetchedAtMs: number,
   ): Promise<Acceptance>;
+  /** Stores an object that a backfill has listed. */
+  acceptSnapshot(source: IntakeSource, event: IncomingEvent, takers: readonly Subscriber[]): Promise<Acceptance>;
 }
 
 export function createIntake(setup: LambdaSetup<IntakeConfig>, store: Store): Intake {
@@ -131,6 +133,12 @@ export function createIntake(setup: LambdaSetup<IntakeConfig>, store: Store): In
       const onlyConfirms = subscribers.length > 0 && !isChangedBy(known.object, state, fetched.deleted);
       const marked = { ...event, object: { ...object, onlyConfirms } };
       return storeAndSend(source, marked, { origin: 'reconcile' }, onlyConfirms ? [] : subscribers);
+    },
+
+    acceptSnapshot(source, event, takers) {
+      const names = takers.map(({ name }) => name);
+      // It has no place among its object's webhooks to wait for.
+      return storeAndSend({ ...source, reorderWindowMs: undefined }, event, { origin: 'reconcile' }, names);
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { IntakeSource, Subscriber } from '../config/function-configs';
-import { type HeaderMap, REFRESHED_TYPE } from '../model/event';
+import { type HeaderMap, isOwnEvent, type MadeUp } from '../model/event';
 import { passesFilter } from '../model/filter';
 import { MIRROR_SYNC_TYPE } from '../model/mirror';
 import { matchesAny } from '../model/pattern';
@@ -13,6 +13,7 @@ export interface Routable {
   readonly type: string;
   readonly payload: unknown;
   readonly headers: HeaderMap;
+  readonly madeUp?: MadeUp;
 }
 
 /** Whether the source stores this event at all. What cannot be judged without a payload does not count against it. */
@@ -58,7 +59,7 @@ export function subscribersOf(
 export function subscribes(destination: Subscriber, source: string, event: Routable, happenedAtMs: number): boolean {
   return (
     event.type !== MIRROR_SYNC_TYPE &&
-    !(destination.signsAsProvider && event.type === REFRESHED_TYPE) &&
+    !(destination.signsAsProvider && isOwnEvent(event)) &&
     matchesAny(destination.on, `${source}:${event.type}`) &&
     happenedAtMs >= (destination.startAtMs ?? -Infinity) &&
     passesFilter(destination.filter, (field) => readField(field, event))

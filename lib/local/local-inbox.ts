@@ -145,7 +145,7 @@ export class LocalInbox {
   private async install(config: InboxConfig): Promise<void> {
     const { dataDir, isForTests, reader, allowHosts } = this.options;
     const runtime = localRuntime(this.endpoints, this.log);
-    const resources = await provision(runtime.aws, config, 'local');
+    const resources = { ...(await provision(runtime.aws, config, 'local')), baseUrl: this.server.url };
     const embedded = this.options.databases ?? (await unsetDatabases(config, new Secrets(runtime, resources.name)));
     const databases = await this.databases.urlsOf(embedded);
     const activate = (): void =>

@@ -13,6 +13,8 @@ export interface Walk {
   readonly scope: string;
   /** The poll's own note of where to go on. Everything before it is stored. */
   readonly position?: string;
+  /** How many items came before the position. */
+  readonly listed?: number;
   /** Tells whether a position has come before, in this invocation or an earlier one. */
   readonly trail?: Trail;
   /** The cursor must not pass this, since an event there is still awaited. */
@@ -37,8 +39,8 @@ export interface Cursor {
   readonly lost?: LostRange & { readonly noticedAtMs: number };
 }
 
-/** `reconcile --since` and dry runs keep their place apart, so that neither moves the source's own cursor. */
-export const TRACKS = ['live', 'history', 'dry-run'] as const;
+/** `reconcile --since`, dry runs and backfills keep their places apart, so that none moves the source's own cursor. */
+export const TRACKS = ['live', 'history', 'dry-run', 'backfill'] as const;
 export type Track = (typeof TRACKS)[number];
 
 /** How far the refetching of objects in doubt has come. */

@@ -6,10 +6,13 @@ export type BodyFormat = 'json' | 'form' | 'form-json' | 'bytes';
 
 export type Origin = 'webhook' | 'reconcile';
 
+/** How much of a webhook's fields an event has, which the inbox has made up from the provider's API. */
+export type MadeUp = 'whole' | 'partial';
+
 /** Names are in lower case. */
 export type HeaderMap = Readonly<Record<string, string>>;
 
-/** The type of the event that carries a correction made by the reconciler. */
+/** The type of the event that carries a correction made by the reconciler, or an object that a backfill has listed. */
 export const REFRESHED_TYPE = 'inbox.object.refreshed';
 
 /** What an event says about the object that it concerns. */
@@ -53,6 +56,7 @@ export interface EventFacts {
   readonly marks?: readonly Mark[];
   /** A hash of its provider's `fact`. The first event with it owns it for good. */
   readonly fact?: string;
+  readonly madeUp?: MadeUp;
 }
 
 export interface EventContent {
@@ -103,4 +107,9 @@ export interface ReceivedEvent extends EventFacts {
   readonly test?: 'early' | 'stray';
   /** Its value of each `limitBy` that its destinations had when it came, so that a nudge needs no body. */
   readonly limitKeys?: readonly Mark[];
+}
+
+/** Whether the provider could not have sent it, so that it must not go out in the provider's name. */
+export function isOwnEvent({ type, madeUp }: Pick<EventFacts, 'type' | 'madeUp'>): boolean {
+  return type === REFRESHED_TYPE || madeUp === 'partial';
 }

@@ -33,6 +33,8 @@ export const METRICS = {
   Recovered: { unit: 'Count' },
   PollFailed: { unit: 'Count' },
   HistoryLost: { unit: 'Count' },
+  /** Polls that found their source's endpoint disabled, deleted or aimed elsewhere. */
+  EndpointBroken: { unit: 'Count' },
 } as const satisfies Record<string, { unit: 'Count' | 'Seconds'; by?: 'Source' | 'Destination' }>;
 
 export type MetricName = keyof typeof METRICS;

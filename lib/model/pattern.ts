@@ -18,3 +18,11 @@ function matches(pattern: string, text: string): boolean {
   }
   return text.length - last.length >= position && text.endsWith(last);
 }
+
+/** Whether some text matches both patterns. */
+export function overlap(a: string, b: string): boolean {
+  if (!a.includes('*') || !b.includes('*')) return matches(a, b) || matches(b, a);
+  const [[startA = '', ...restA], [startB = '', ...restB]] = [a.split('*'), b.split('*')];
+  const [endA = '', endB = ''] = [restA.at(-1), restB.at(-1)];
+  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
+}

@@ -39,3 +39,15 @@ export function wholeSecondOf(atMs: number): Version {
   const seconds = Math.floor(atMs / 1000);
   return { order: 'time', text: new Date(seconds * 1000).toISOString(), value: BigInt(seconds) * 1_000_000_000n };
 }
+
+/** Spelt the same, and below every other account of that version. */
+export function justBelow(version: Version): Version {
+  return { ...version, value: version.value > 0n ? version.value - 1n : 0n };
+}
+
+/** For what was read at this time. A change within that second may not be in it, so each such change must be newer. */
+export function asReadAt(version: Version, atMs: number): Version {
+  const second = wholeSecondOf(atMs).value;
+  const isOfThatSecond = version.order === 'time' && second <= version.value && version.value < FINAL;
+  return isOfThatSecond ? { ...version, value: second - 1_000_000n } : version;
+}

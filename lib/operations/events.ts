@@ -1,5 +1,5 @@
 import { UserError } from '../model/errors';
-import type { HeaderMap, Origin } from '../model/event';
+import type { HeaderMap, MadeUp, Origin } from '../model/event';
 import type { Outcome } from '../model/object';
 import { type EventStatus, statusOf } from '../model/progress';
 import { type Run, type RunStatus, STATE_RUN } from '../model/run';
@@ -24,6 +24,7 @@ export interface EventSummary {
   readonly type: string;
   readonly status: EventStatus;
   readonly origin: Origin;
+  readonly madeUp: MadeUp | null;
   readonly objectId: string | null;
   readonly outcome: Outcome | null;
   /** The event whose fact this one repeats. A copy runs nothing, unless it is replayed by its id. */
@@ -115,6 +116,7 @@ export function summarise(event: StoredEvent): EventSummary {
     type,
     status: statusOf(event),
     origin,
+    madeUp: event.madeUp ?? null,
     objectId,
     outcome,
     copyOf: event.copyOf ?? null,

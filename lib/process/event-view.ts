@@ -29,6 +29,7 @@ export function toInboxEvent(event: StoredEvent, { content, object }: Prepared):
     occurredAt: new Date(event.occurredAtMs ?? event.receivedAtMs).toISOString(),
     receivedAt: new Date(event.receivedAtMs).toISOString(),
     origin: event.origin,
+    ...(event.madeUp && { madeUp: event.madeUp }),
     ...(event.object && object && { object: toInboxObject(event, event.object, object, payload) }),
   };
 }

@@ -4,12 +4,13 @@ import { latestOf } from '../model/object';
 import { parseObjectId } from '../model/object-id';
 import { REFETCH_TIMEOUT_MS } from '../model/time-budget';
 import { isAhead } from '../model/version';
+import { describedFetcher } from '../providers/api/described-fetcher';
 import type { Fetching } from '../providers/api/fetch-object';
 import { fetchObject } from '../providers/api/fetch-object';
 import { versionAt } from '../providers/api/fetched-version';
 import type { Fetcher } from '../providers/api/fetcher';
 import { moduleFetcher } from '../providers/api/module-fetcher';
-import { mannersOf, presetApiOf } from '../providers/api-of';
+import { apiCodeOf, mannersOf } from '../providers/api-of';
 import { loadProvider } from '../providers/load';
 import { withTimeout } from '../runtime/deadline';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -26,12 +27,18 @@ export type RefetchObject = (
 
 /** Asks a source's provider for the present state of an object. */
 export function createRefetch({ runtime, modules }: LambdaSetup<unknown>, store: Store): RefetchObject {
-  const fetchers = new Map<string, Fetcher | undefined>();
+  const fetchers = new Map<string, Fetcher>();
 
   function fetcherOf({ name, refetch, provider }: FetchingSource): Fetcher | undefined {
     if (refetch?.module) return moduleFetcher(modules, refetch.module);
-    if (!fetchers.has(name)) fetchers.set(name, presetApiOf(provider)?.createFetcher(runtime));
-    return fetchers.get(name);
+    if (!provider.api) return undefined;
+    const code = apiCodeOf(provider);
+    const fetcher =
+      fetchers.get(name) ??
+      code.createFetcher?.(runtime) ??
+      describedFetcher(runtime, provider.api, code, () => loadProvider(provider, modules));
+    fetchers.set(name, fetcher);
+    return fetcher;
   }
 
   return async (source, { object, state }, payload) => {
@@ -41,7 +48,7 @@ export function createRefetch({ runtime, modules }: LambdaSetup<unknown>, store:
     const fetching: Fetching = {
       runtime,
       fetcher,
-      manners: mannersOf(source, source.refetch?.module !== undefined),
+      manners: mannersOf(source, (!source.refetch?.module && source.provider.api) || undefined),
       async apiKey() {
         apiKey = await store.secrets.apiKey(source);
         return apiKey;
@@ -56,6 +63,7 @@ export function createRefetch({ runtime, modules }: LambdaSetup<unknown>, store:
       version,
       state,
       isDeleted,
+      isContested: object.contested,
       payload,
     };
     const fetchedAtMs = runtime.clock.now();

@@ -4,7 +4,7 @@ import { PermanentError } from '../handler/permanent-error';
 import type { InboxEvent } from '../handler/types';
 import type { Postponement } from '../lanes/gate';
 import { bounded, UserError } from '../model/errors';
-import { REFRESHED_TYPE } from '../model/event';
+import { isOwnEvent } from '../model/event';
 import { MAX_NESTING } from '../model/limits';
 import { type LoggedError, loggable, logged } from '../model/logged-error';
 import { MIRROR_SYNC_TYPE } from '../model/mirror';
@@ -127,12 +127,9 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
 }
 
 /** How the run ends without an attempt, if the destination has no use for such an event. */
-function passOver(
-  { isMirror, signsAsProvider }: Destination,
-  { object, type }: StoredEvent,
-): ((run: Run) => Run) | undefined {
-  if (isMirror && !object && type !== MIRROR_SYNC_TYPE) return skip;
-  return signsAsProvider && type === REFRESHED_TYPE ? (run) => skip(run, undefined, 'own-event') : undefined;
+function passOver({ isMirror, signsAsProvider }: Destination, event: StoredEvent): ((run: Run) => Run) | undefined {
+  if (isMirror && !event.object && event.type !== MIRROR_SYNC_TYPE) return skip;
+  return signsAsProvider && isOwnEvent(event) ? (run) => skip(run, undefined, 'own-event') : undefined;
 }
 
 async function commit(

@@ -1,18 +1,33 @@
+import { parseRate } from '../model/flow';
+import type { ApiCode, ApiSource } from './api/api-code';
 import type { ApiManners } from './api/client';
-import type { ApiSource, ProviderApi } from './api/provider-api';
+import { meets } from './api/fields';
+import type { ApiDefinition } from './definition/api-definition';
 import type { ProviderSettings } from './definition/settings';
-import { PRESET_APIS } from './presets/apis';
+import { PRESET_API_CODE } from './presets/apis';
 
-/** The API that a source's preset knows, if it does. */
-export function presetApiOf({ preset = '' }: ProviderSettings): ProviderApi | undefined {
-  return Object.hasOwn(PRESET_APIS, preset) ? PRESET_APIS[preset] : undefined;
+/** What a source's preset adds to its `api` in code. */
+export function apiCodeOf({ preset = '' }: ProviderSettings): ApiCode {
+  return (Object.hasOwn(PRESET_API_CODE, preset) && PRESET_API_CODE[preset]) || {};
 }
 
-/** How to call a source's API. A user's module gets no address but the source's own. */
-export function mannersOf(
-  { provider, reconcile }: ApiSource & { readonly provider: ProviderSettings },
-  isForModule: boolean,
-): ApiManners {
-  const builtIn = presetApiOf(provider);
-  return { baseUrl: reconcile?.baseUrl ?? (isForModule ? undefined : builtIn?.baseUrl), advise: builtIn?.advise };
+/** How to call a source's API. Without a description, as for a user's module, it has no address but the source's own. */
+export function mannersOf({ provider, reconcile }: ApiSource, definition?: ApiDefinition): ApiManners {
+  const { advise } = apiCodeOf(provider);
+  if (!definition) return { baseUrl: reconcile?.baseUrl, advise };
+  const { baseUrl, basePath, rate = '10/s', throttled } = definition;
+  return {
+    ...{ baseUrl: reconcile?.baseUrl ?? baseUrl, basePath, intervalMs: parseRate(rate), advise },
+    isThrottled:
+      throttled &&
+      (({ headers, text }) => meets(throttled, { header: Object.fromEntries(headers), reply: jsonOrNothing(text) })),
+  };
+}
+
+function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

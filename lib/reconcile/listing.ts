@@ -1,36 +1,30 @@
-import { keeps } from '../intake/routing';
 import type { Walk } from '../model/cursor';
-import { latestOf } from '../model/object';
-import { formatObjectId } from '../model/object-id';
 import { Api } from '../providers/api/client';
-import type { InboxMemory, PollStep } from '../providers/api/poller';
-import { mannersOf } from '../providers/api-of';
+import type { PollStep } from '../providers/api/poller';
 import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { withTimeout } from '../runtime/deadline';
 import { maskedError } from '../store/secret-mask';
+import { memoryOf } from './inbox-memory';
 import type { PollJob } from './poll-job';
 import type { Halt } from './poll-state';
 import { OUT_OF_TIME } from './poll-state';
 
 /** The provider's list, from where the walk stands. A step is asked for only once the one before it is stored. */
 export async function* listSteps(job: PollJob, { sinceMs, untilMs, position }: Walk): AsyncGenerator<PollStep | Halt> {
-  const { setup, store, source, poller, track } = job;
+  const { setup, store, source, poller, manners, track } = job;
   const { runtime } = setup;
   const ended = new AbortController();
   let steps: AsyncIterator<PollStep> | undefined;
   try {
     const provider = guardingLateRetries(await loadProvider(source.provider, setup.modules), setup.config.retentionMs);
-    const manners = mannersOf(source, source.reconcile?.module !== undefined);
     const apiKey = await store.secrets.apiKey(source);
     steps = poller
       .list({
-        ...{ runtime, source, sinceMs, untilMs, position },
-        inbox: memoryOf(job),
+        ...{ runtime, source, sinceMs, untilMs, position, track, apiKey },
+        inbox: memoryOf(job, sinceMs),
         api: new Api(runtime, source.name, manners, ended.signal),
-        apiKey,
-        isDryRun: track === 'dry-run',
         read: (content) => readEvents(provider, content),
       })
       [Symbol.asyncIterator]();
@@ -63,20 +57,4 @@ async function nextInTime(
   } catch (error) {
     return timeout?.aborted ? OUT_OF_TIME : { kind: 'failed', error: maskedError(error, [apiKey]) };
   }
-}
-
-function memoryOf({ setup, store, source }: PollJob): InboxMemory {
-  const { name } = source;
-  return {
-    keeps: (event) => keeps(source, event),
-    predatesStart: ({ occurredAtMs = Infinity }) =>
-      Object.values(setup.config.destinations).some(({ startAtMs = -Infinity }) => occurredAtMs < startAtMs),
-    missing: (events) => store.arrivals.missing(name, events),
-    async versionOf(object) {
-      const known = await store.objects.get(name, formatObjectId(object));
-      return known && latestOf(known).version;
-    },
-    redeliveries: (eventId) => store.cursors.redeliveries(name, eventId),
-    noteRedelivery: (eventId, count) => store.cursors.noteRedelivery(name, eventId, count),
-  };
 }

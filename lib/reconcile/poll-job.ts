@@ -1,6 +1,7 @@
 import type { ReconcilerConfig, ReconcilerSource } from '../config/function-configs';
 import type { Intake } from '../intake/intake';
 import type { Cursor, LostRange, Track } from '../model/cursor';
+import type { ApiManners } from '../providers/api/client';
 import type { Poller } from '../providers/api/poller';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { Bookmark } from '../store/bookmark';
@@ -15,6 +16,7 @@ export interface PollJob {
   readonly intake: Intake;
   readonly source: ReconcilerSource;
   readonly poller: Poller;
+  readonly manners: ApiManners;
   readonly track: Track;
   /** Set where an operator reaches back, and wants the early events counted. */
   readonly history?: { readonly sinceMs: number; readonly earlyBeforeMs: number };

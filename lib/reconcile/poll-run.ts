@@ -1,7 +1,7 @@
 import type { Cursor } from '../model/cursor';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
-import { retryWaitMs } from '../providers/api/client';
+import { ApiRefusal, retryWaitMs } from '../providers/api/client';
 import { hash } from '../store/keys';
 import { createAdmit } from './admit';
 import { NONE_EARLY } from './early-count';
@@ -60,7 +60,12 @@ function planned(job: PollJob, state: PollState): PollState {
 }
 
 /** With `willBeCalledAgain`, an operator goes on with this very walk, which then needs no second one after it. */
-async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgain: boolean): Promise<PollOutcome> {
+export async function stop(
+  job: PollJob,
+  state: PollState,
+  halt: Halt,
+  willBeCalledAgain: boolean,
+): Promise<PollOutcome> {
   const { name } = job.source;
   // A dry run stores nothing, so the next call would count the events of a half-read page again.
   const soFar = job.track === 'dry-run' ? { ...state, ...state.atPosition } : state;
@@ -70,7 +75,7 @@ async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgai
   // Without a gain, "unfinished" would have the caller ask again for ever.
   const isUnfinished = halt.kind === 'out-of-time' && state.gains > 0;
   // The position itself may be what the API refuses, and keeping it would then fail every poll to come.
-  const isPassing = halt.kind === 'out-of-time' || retryWaitMs(halt.error, 1, 0) !== undefined;
+  const isPassing = halt.kind === 'out-of-time' || halt.isOurs || isKeyOrOutage(halt.error);
   const { walk } = state.cursor;
   const change = isUnfinished
     ? { interruptedAtMs: willBeCalledAgain ? nowMs : undefined, error: undefined }
@@ -81,4 +86,8 @@ async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgai
   return isUnfinished && !saved.halt
     ? reportOf(name, 'unfinished', soFar)
     : { ...reportOf(name, 'failed', state), error, logged: logged(halt.error) };
+}
+
+function isKeyOrOutage(error: unknown): boolean {
+  return retryWaitMs(error, 1, 0) !== undefined || (error instanceof ApiRefusal && error.status === 401);
 }

@@ -6,7 +6,9 @@ import { spanning } from './window';
 /** Why a poll went no further. */
 export type Halt =
   /** Another poll has saved first, and carries on. */
-  { readonly kind: 'overtaken' } | { readonly kind: 'out-of-time' | 'failed'; readonly error: unknown };
+  | { readonly kind: 'overtaken' }
+  /** `isOurs`: the fault lies on the inbox's side, and so not in the walk's position. */
+  | { readonly kind: 'out-of-time' | 'failed'; readonly error: unknown; readonly isOurs?: boolean };
 
 export interface Counts {
   readonly listed: number;

@@ -5,16 +5,18 @@ import { bounded, describeError, UserError } from '../model/errors';
 import { logged } from '../model/logged-error';
 import type { Modules } from '../model/modules';
 import { createDoubtSettler } from '../process/doubts';
+import { describedPoller } from '../providers/api/described-pollers';
 import { modulePoller } from '../providers/api/module-poller';
-import type { Poller } from '../providers/api/poller';
-import { presetApiOf } from '../providers/api-of';
+import { apiCodeOf, mannersOf } from '../providers/api-of';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
 import type { Store } from '../store/store';
+import { runBackfill } from './backfill';
+import { reportEndpoint } from './endpoint-report';
 import { createFirstWebhookWatch } from './first-webhook';
 import { POLL_CLAIM_MS, type PollJob } from './poll-job';
 import { runPoll } from './poll-run';
 import { reportOf } from './poll-state';
-import type { PollOutcome, PollReport, ReconcilerResult, ReconcilerTask } from './task';
+import type { BackfillTask, PollOutcome, PollReport, ReconcilerResult, ReconcilerTask } from './task';
 import { isTurn } from './window';
 
 type PollTask = Exclude<ReconcilerTask, { task: 'sweep' }>;
@@ -40,7 +42,7 @@ export function createPolls(
   /** Undefined when it is not the source's turn. */
   async function poll(source: ReconcilerSource, stopAtMs: number, request?: Request): Promise<PollReport | undefined> {
     const { name } = source;
-    const poller = pollerOf(source, setup.modules);
+    const polling = pollingOf(source, setup.modules);
     const everyMs = source.reconcile?.everyMs ?? 0;
     const nowMs = clock.now();
     if ((request?.sinceMs ?? 0) > nowMs) throw new UserError('the time to poll from lies in the future');
@@ -60,7 +62,7 @@ export function createPolls(
       store,
       intake,
       source,
-      poller,
+      ...polling,
       track,
       history: historyOf(request),
       bookmark,
@@ -68,16 +70,25 @@ export function createPolls(
       lagMs,
       stopAtMs,
     };
-    return runPoll(job, cursor);
+    const outcome = await runPoll(job, cursor);
+    if (!request) await reportEndpoint(setup, store, source);
+    return outcome;
+  }
+
+  function sourceNamed(name: string): ReconcilerSource {
+    const source = Object.hasOwn(config.sources, name) ? config.sources[name] : undefined;
+    if (source) return source;
+    throw new UserError(`there is no source named ${name}; there are: ${Object.keys(config.sources).join(', ')}`);
+  }
+
+  async function backfill(request: BackfillTask, stopAtMs: number): Promise<PollOutcome> {
+    return runBackfill({ setup, store, intake, source: sourceNamed(request.source), stopAtMs }, request);
   }
 
   /** An operator's `reconcile` also refetches the source's objects in doubt, whether or not their turn has come. */
   async function pollAsked(request: Request, stopAtMs: number): Promise<PollReport | undefined> {
     const name = request.source;
-    const source = Object.hasOwn(config.sources, name) ? config.sources[name] : undefined;
-    if (!source) {
-      throw new UserError(`there is no source named ${name}; there are: ${Object.keys(config.sources).join(', ')}`);
-    }
+    const source = sourceNamed(name);
     const settles = source.refetch !== undefined && trackOf(request) === 'live';
     if (settles && source.reconcile?.everyMs === undefined) {
       const error = await doubts.settleSource(name, stopAtMs);
@@ -101,7 +112,7 @@ export function createPolls(
   async function reported(
     source: string,
     work: Promise<PollOutcome | undefined>,
-    request?: Request,
+    request?: Request | BackfillTask,
   ): Promise<PollReport[]> {
     const outcome = await work.catch((error: unknown) => ({
       ...reportOf(source, 'failed'),
@@ -116,7 +127,7 @@ export function createPolls(
     const about = { source: bounded(source, 100), track };
     // An operator sees the answer to their own poll, so it raises no alarm.
     const metrics = {
-      ...(track !== 'dry-run' && recovered > 0 && { Recovered: recovered }),
+      ...(track !== 'dry-run' && track !== 'backfill' && recovered > 0 && { Recovered: recovered }),
       ...(!request && status !== 'busy' && { PollFailed: status === 'failed' ? 1 : 0 }),
     };
     log({
@@ -132,6 +143,7 @@ export function createPolls(
     const remainingMs = invocation.getRemainingTimeInMillis();
     const stopAtMs = clock.now() + remainingMs - Math.min(CLOSING_MS, Math.floor(remainingMs / 5));
     if (task.task === 'poll') return { polls: await reported(task.source, pollAsked(task, stopAtMs), task) };
+    if (task.task === 'backfill') return { polls: await reported(task.source, backfill(task, stopAtMs), task) };
 
     // All at once, so that a source which is slow or throttled takes no time from the others.
     const scheduled = Object.values(config.sources).filter(({ reconcile }) => reconcile?.everyMs !== undefined);
@@ -144,14 +156,18 @@ export function createPolls(
   };
 }
 
-function pollerOf({ name, provider, reconcile }: ReconcilerSource, modules: Modules): Poller {
-  if (reconcile?.module) return modulePoller(modules, reconcile.module);
-  const builtIn = presetApiOf(provider);
-  if (builtIn && reconcile?.everyMs !== undefined) return builtIn.poller;
-  throw new UserError(`${name} has nothing to poll; set sources.${name}.${builtIn?.pollSetting ?? 'reconcile.module'}`);
+function pollingOf(source: ReconcilerSource, modules: Modules): Pick<PollJob, 'poller' | 'manners'> {
+  const { name, provider, reconcile } = source;
+  if (reconcile?.module) return { poller: modulePoller(modules, reconcile.module), manners: mannersOf(source) };
+  const code = apiCodeOf(provider);
+  if (provider.api && reconcile?.everyMs !== undefined)
+    return { poller: describedPoller(provider.api, code), manners: mannersOf(source, provider.api) };
+  const setting = code.endpointKey ? `reconcile.${code.endpointKey}` : 'reconcile';
+  throw new UserError(`${name} has nothing to poll; set sources.${name}.${setting}`);
 }
 
-function trackOf(request: Request | undefined): Track {
+function trackOf(request: Request | BackfillTask | undefined): Track {
+  if (request?.task === 'backfill') return 'backfill';
   return request?.dryRun ? 'dry-run' : request?.sinceMs === undefined ? 'live' : 'history';
 }
 

@@ -16,7 +16,16 @@ export type ReconcilerTask =
       readonly earlyBeforeMs?: number;
       /** The caller has counted nothing yet, so a dry run must not go on from an earlier caller's place. */
       readonly isFirstCall?: boolean;
-    };
+    }
+  | BackfillTask;
+
+/** Goes on with the source's unfinished backfill of these kinds and this time, or begins one. */
+export interface BackfillTask {
+  readonly task: 'backfill';
+  readonly source: string;
+  readonly kinds: readonly string[];
+  readonly sinceMs?: number;
+}
 
 export interface PollReport {
   readonly source: string;
@@ -30,6 +39,8 @@ export interface PollReport {
   /** A range, in ISO times, that can no longer be listed. */
   readonly lost?: { readonly from: string; readonly until: string };
   readonly error?: string;
+  /** For a backfill that the provider has asked to wait: until when. */
+  readonly notBeforeMs?: number;
 }
 
 /** A report before it leaves the reconciler, with what the log may hold of its error. */

@@ -90,7 +90,7 @@ async function storeStep(job: PollJob, admit: Admit, start: PollState, step: Pol
   if (trail === 'circle') return { ...counted, halt: inCircle(job) };
   const { position = before.position, problem = before.problem } = step;
   const holdAtMs = step.holdAtMs === undefined ? before.holdAtMs : Math.min(step.holdAtMs, before.holdAtMs ?? Infinity);
-  const walk = { ...before, position, trail, problem, holdAtMs };
+  const walk = { ...before, position, listed: (before.listed ?? 0) + listed, trail, problem, holdAtMs };
   const saved = await save(job, withCursor(counted, { walk, notBeforeMs: undefined }));
   const hasMoved = position !== before.position || (requested.length > 0 && !isDryRun);
   if (!hasMoved || saved.halt) return saved;

@@ -54,6 +54,8 @@ export interface Resources {
   readonly workers?: number;
   /** What precedes `/webhooks/{source}` under a custom domain. */
   readonly publicBaseUrl?: string;
+  /** What precedes it in any case. Only the reconciler is told, which looks for that URL at the provider. */
+  readonly baseUrl?: string;
 }
 
 /** What a generated Lambda entry passes to `createHandler`. */

@@ -1,4 +1,5 @@
 import type { Cursor, DoubtPass, FirstWebhookSearch, Walk } from '../model/cursor';
+import type { EndpointNote } from '../model/endpoint';
 import type { Codec } from './bookmark';
 import type { Whole } from './format';
 
@@ -19,6 +20,7 @@ interface StoredWalk {
   untilMs: number;
   scope: string;
   position?: string;
+  listed?: number;
   trail?: { steps: number; marks: readonly string[] };
   holdAtMs?: number;
   problem?: string;
@@ -35,6 +37,19 @@ interface StoredSearch {
   isLate: boolean;
 }
 
+interface StoredEndpointNote {
+  state?: 'working' | 'disabled' | 'missing' | 'elsewhere' | 'unknown';
+  detail?: string;
+  ids?: readonly string[];
+  types?: readonly string[];
+  fields?: Readonly<Record<string, string>>;
+  url?: string;
+  attempt?: string;
+  secretGeneration?: string;
+  isListEnabled?: boolean;
+  sampleTenant?: string;
+}
+
 // These are stored under the model's own names, so one function copies them both ways. Its type ties the two together.
 
 export const cursorCodec: Codec<Cursor, StoredCursor> = { encode: copyCursor, decode: copyCursor };
@@ -42,6 +57,8 @@ export const cursorCodec: Codec<Cursor, StoredCursor> = { encode: copyCursor, de
 export const doubtPassCodec: Codec<DoubtPass, StoredDoubtPass> = { encode: copyDoubtPass, decode: copyDoubtPass };
 
 export const searchCodec: Codec<FirstWebhookSearch, StoredSearch> = { encode: copySearch, decode: copySearch };
+
+export const endpointCodec: Codec<EndpointNote, StoredEndpointNote> = { encode: copyEndpoint, decode: copyEndpoint };
 
 function copyCursor(cursor: Cursor | StoredCursor): Whole<Cursor & StoredCursor> {
   const { startMs, throughMs, walk, notBeforeMs, interruptedAtMs, ranAtMs, completedAtMs, error, lost } = cursor;
@@ -54,9 +71,9 @@ function copyCursor(cursor: Cursor | StoredCursor): Whole<Cursor & StoredCursor>
 }
 
 function copyWalk(walk: Walk | StoredWalk): Whole<Walk & StoredWalk> {
-  const { sinceMs, untilMs, scope, position, trail, holdAtMs, problem } = walk;
+  const { sinceMs, untilMs, scope, position, listed, trail, holdAtMs, problem } = walk;
   return {
-    ...{ sinceMs, untilMs, scope, position, holdAtMs, problem },
+    ...{ sinceMs, untilMs, scope, position, listed, holdAtMs, problem },
     trail: trail && { steps: trail.steps, marks: trail.marks },
   };
 }
@@ -67,4 +84,9 @@ function copyDoubtPass({ previousAtMs, unfinished }: DoubtPass | StoredDoubtPass
 
 function copySearch(search: FirstWebhookSearch | StoredSearch): Whole<FirstWebhookSearch & StoredSearch> {
   return { throughMs: search.throughMs, isFound: search.isFound, isLate: search.isLate };
+}
+
+function copyEndpoint(note: EndpointNote | StoredEndpointNote): Whole<EndpointNote & StoredEndpointNote> {
+  const { state, detail, ids, types, fields, url, attempt, secretGeneration, isListEnabled, sampleTenant } = note;
+  return { state, detail, ids, types, fields, url, attempt, secretGeneration, isListEnabled, sampleTenant };
 }

@@ -1,8 +1,9 @@
 import type { Cursor, DoubtPass, FirstWebhookSearch, Redeliveries, Track } from '../model/cursor';
 import { TRACKS } from '../model/cursor';
+import type { EndpointNote } from '../model/endpoint';
 import type { Runtime } from '../runtime/runtime';
 import { Bookmark } from './bookmark';
-import { cursorCodec, doubtPassCodec, searchCodec } from './cursor-item';
+import { cursorCodec, doubtPassCodec, endpointCodec, searchCodec } from './cursor-item';
 import { hash } from './keys';
 import { FIRST_FORMAT } from './schema';
 import type { Table } from './table';
@@ -16,6 +17,7 @@ export interface PollStatus extends Pick<Cursor, 'throughMs' | 'completedAtMs' |
 
 /** Longer than any provider lists a delivery. */
 const REDELIVERY_MEMORY_MS = 14 * 86_400_000;
+const MAX_NOTE_TRIES = 5;
 
 /** Where the reconciler's polls have got to. */
 export class Cursors {
@@ -44,6 +46,21 @@ export class Cursors {
     return Bookmark.open(this.table, this.runtime, `c-first-${hash(source)}`, searchCodec);
   }
 
+  async endpoint(source: string): Promise<EndpointNote> {
+    return (await this.openEndpoint(source)).value ?? {};
+  }
+
+  /** Sets these fields of the note, and leaves the others as a poll or a `connect` has just set them. */
+  async noteEndpoint(source: string, change: EndpointNote): Promise<void> {
+    const textOf = (note: EndpointNote = {}): string => JSON.stringify(endpointCodec.encode(note));
+    for (let tries = 0; tries < MAX_NOTE_TRIES; tries++) {
+      const bookmark = await this.openEndpoint(source);
+      const note = { ...bookmark.value, ...change };
+      if (textOf(note) === textOf(bookmark.value) || (await bookmark.save(note))) return;
+    }
+    throw new Error(`the note of ${source}'s endpoint kept changing while it was being written`);
+  }
+
   /** Undefined until the source's first poll. `error` is cleared by a complete poll; `lost` is the latest such range. */
   async status(source: string): Promise<PollStatus | undefined> {
     const { value } = await this.open(source, 'live');
@@ -61,6 +78,10 @@ export class Cursors {
     const nowMs = this.runtime.clock.now();
     const ttl = Math.ceil((nowMs + REDELIVERY_MEMORY_MS) / 1000);
     await this.table.put({ pk: redeliveryKey(source, eventId), v: FIRST_FORMAT, cnt: count, ask: nowMs, ttl });
+  }
+
+  private openEndpoint(source: string): Promise<Bookmark<EndpointNote>> {
+    return Bookmark.open(this.table, this.runtime, `c-endpoint-${hash(source)}`, endpointCodec);
   }
 }
 

@@ -26,6 +26,7 @@ interface EventItem {
   ten?: string;
   dlv?: string;
   org: 'webhook' | 'reconcile';
+  mup?: 'whole' | 'partial';
   gen?: string;
   at: number;
   occ?: number;
@@ -121,6 +122,7 @@ export function receivedAttributes(event: ReceivedEvent): EventAttributes {
     ten: event.tenant,
     dlv: event.deliveryId,
     org: event.origin,
+    mup: event.madeUp,
     gen: event.secretGeneration,
     at: event.receivedAtMs,
     occ: event.occurredAtMs,
@@ -203,6 +205,7 @@ export function decodeEvent(stored: Item): Whole<StoredEvent> {
     tenant: item.ten,
     deliveryId: item.dlv,
     origin: item.org,
+    madeUp: item.mup,
     secretGeneration: item.gen,
     receivedAtMs: item.at,
     occurredAtMs: item.occ,

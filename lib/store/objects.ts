@@ -136,6 +136,11 @@ export class Objects {
     return this.getByKey(objectKey(source, objectId));
   }
 
+  /** Those that the inbox knows, in any order. */
+  async getMany(source: string, objectIds: readonly string[]): Promise<StoredObject[]> {
+    return (await this.table.getMany(objectIds.map((objectId) => objectKey(source, objectId)))).map(decodeObject);
+  }
+
   /** Whether an event is no newer than an erasure of its object. It changes nothing. */
   async wasErased({ source, objectId, object: ref, id, receivedAtMs }: StoredEvent): Promise<boolean> {
     const object = objectId === undefined ? undefined : await this.get(source, objectId);

@@ -1,4 +1,5 @@
 import { listOf } from '../model/list';
+import { matchesAny } from '../model/pattern';
 import type { Scope } from './fields';
 import { readText } from './fields';
 
@@ -71,4 +72,12 @@ export function holds(condition: Condition | undefined, scope: Scope): boolean {
     if (condition[field] === true ? text === undefined : text !== condition[field]) return false;
   }
   return true;
+}
+
+/** As `holds`, where a `*` stands for any text. */
+export function fits(condition: Condition | undefined, scope: Scope): boolean {
+  return Object.entries(condition ?? {}).every(([field, pattern]) => {
+    const text = readText([field], scope);
+    return text !== undefined && (pattern === true || matchesAny([pattern], text));
+  });
 }

@@ -66,8 +66,8 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
   const setup = { config, resources, modules: loaders, runtime: { ...direct, aws } };
   const ingest = createIngest(setup);
   const processor = createProcessor(setup);
-  const reconciler = createReconciler(setup);
   const server = await listen(gateway(ingest));
+  const reconciler = createReconciler({ ...setup, resources: { ...resources, baseUrl: server.url } });
   const store = createStore({ ...setup, runtime: direct });
   const admin = new SecretAdmin(direct.aws, store.secrets);
   const invocation = (timeoutMs = 60_000) => {

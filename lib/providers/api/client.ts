@@ -1,9 +1,9 @@
 import { UserError } from '../../model/errors';
 import { loggable } from '../../model/logged-error';
-import { retryAfterMs } from '../../model/retry-after';
 import { withTimeout } from '../../runtime/deadline';
 import type { Runtime } from '../../runtime/runtime';
 import { parseJson } from '../../template/payload';
+import { namedWaitMs, spentForMs } from './rate-limits';
 
 /** A failure that waiting may mend. A user's module throws any error with `retryAfterMs` to the same effect. */
 class TryLater extends Error {
@@ -23,6 +23,8 @@ export class ApiRefusal extends UserError {
   constructor(
     message: string,
     readonly status: number,
+    /** The answer's body. It can quote the key, so it is in no message. */
+    readonly text = '',
   ) {
     super(message);
   }
@@ -41,11 +43,19 @@ const MAX_REDIRECTS = 3;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Longer than any provider's rate window, and short enough that a wrong header cannot silence a source. */
 const MAX_RETRY_AFTER_MS = 3_600_000;
+/** A longer wait for an allowance is left to the caller, who can save its place first. */
+const MAX_PAUSE_MS = 2_000;
 
 /** Where a provider's API is, and how it asks for patience. */
 export interface ApiManners {
   /** Without one, a user's module names the origin of each call itself. */
   readonly baseUrl?: string;
+  /** What follows the origin in every path. */
+  readonly basePath?: string;
+  /** The time that each call uses up. A second's worth of calls may be made at once. */
+  readonly intervalMs?: number;
+  /** Whether an answer that is not a 429 tells of a rate limit all the same. */
+  isThrottled?(answer: Pick<ApiReply, 'headers' | 'text'>): boolean;
   /** Reads what only this provider says in a failed answer. */
   advise?(answer: Pick<ApiReply, 'status' | 'headers' | 'text'>): Advice;
 }
@@ -61,6 +71,12 @@ export interface Advice {
 export class Api {
   /** The provider's clock when the first call began, or a little earlier. */
   providerTimeMs: number | undefined;
+  /** The same for the latest call. */
+  latestStartMs: number | undefined;
+  /** When the calls so far will have used up their time. */
+  private paidUpAtMs = 0;
+  /** When the provider's allowance starts again, if it has said that this is used up. */
+  private spentUntilMs = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -71,13 +87,24 @@ export class Api {
 
   /** Throws `TryLater` for a rate limit, an outage or a timeout, and returns every other answer. */
   async send(target: string, init: RequestInit = {}): Promise<ApiReply> {
-    const { reply, body } = await this.exchange(target, init);
+    const { reply, body } = await this.exchange(this.resolve(target), init);
+    return { ...reply, text: body.toString() };
+  }
+
+  /** The same, for the exchange of a key. Its path is whole, and its origin is its own unless the source names one. */
+  async sendForToken(target: string, init: RequestInit, isOriginReplaced: boolean): Promise<ApiReply> {
+    const base = this.resolve('/');
+    const url = new URL(target, base);
+    const { reply, body } = await this.exchange(
+      isOriginReplaced ? new URL(url.pathname + url.search, base) : url,
+      init,
+    );
     return { ...reply, text: body.toString() };
   }
 
   /** The same, for a user's module. */
   readonly fetch = async (target: string | URL, init: RequestInit = {}): Promise<Response> => {
-    const { reply, body } = await this.exchange(String(target), init);
+    const { reply, body } = await this.exchange(this.resolve(String(target)), init);
     return new Response(body.length > 0 ? body : null, { status: reply.status, headers: reply.headers });
   };
 
@@ -86,7 +113,8 @@ export class Api {
     const { status, request } = reply;
     if (status >= 300) {
       const fix = `; check the key and its permissions, then ${this.runtime.hints.setApiKey(this.source)}`;
-      throw new ApiRefusal(`${request} answered ${status}${status === 401 || status === 403 ? fix : ''}`, status);
+      const isOfKey = status === 401 || status === 403;
+      throw new ApiRefusal(`${request} answered ${status}${isOfKey ? fix : ''}`, status, reply.text);
     }
     try {
       return parseJson(reply.text);
@@ -96,19 +124,18 @@ export class Api {
   }
 
   /** For an object that is not found, by a key that may merely not see it. `doubt` says why, and what to do. */
-  unprovenAbsence({ request, status }: ApiReply, doubt: string): UserError {
+  unprovenAbsence(answer: string, doubt: string): UserError {
     const setKey = this.runtime.hints.setApiKey(this.source);
-    return new UserError(
-      `${request} answered ${status}, but the object is kept: ${doubt}. To change the key, ${setKey}`,
-    );
+    return new UserError(`${answer}, but the object is kept: ${doubt}. To change the key, ${setKey}`);
   }
 
-  private async exchange(target: string, init: RequestInit): Promise<{ reply: Omit<ApiReply, 'text'>; body: Buffer }> {
+  private async exchange(first: URL, init: RequestInit): Promise<{ reply: Omit<ApiReply, 'text'>; body: Buffer }> {
     const { clock } = this.runtime;
-    let url = this.resolve(target);
+    let url = first;
     const { origin } = url;
     const request = `${init.method ?? 'GET'} ${origin}${url.pathname}`;
     const headers = this.checkedHeaders(init);
+    await this.awaitTurn(request);
 
     for (let redirects = 0; ; redirects++) {
       const startedAtMs = clock.now();
@@ -122,12 +149,9 @@ export class Api {
 
       const { status } = response;
       const datedMs = Date.parse(response.headers.get('date') ?? '');
-      if (!Number.isNaN(datedMs)) this.providerTimeMs ??= datedMs - (clock.now() - startedAtMs);
-      if (status >= 400) {
-        const advice = this.manners.advise?.({ status, headers: response.headers, text: body.toString() }) ?? {};
-        const waitMs = requestedWaitMs(response, advice, Number.isNaN(datedMs) ? clock.now() : datedMs);
-        if (waitMs !== undefined) throw new TryLater(`${request} answered ${status}`, waitMs);
-      }
+      if (!Number.isNaN(datedMs)) this.latestStartMs = datedMs - (clock.now() - startedAtMs);
+      this.providerTimeMs ??= this.latestStartMs;
+      this.heedLimits(request, response, body, Number.isNaN(datedMs) ? clock.now() : datedMs);
 
       const location = REDIRECTS.has(status) ? response.headers.get('location') : null;
       if (location === null) return { reply: { status, headers: response.headers, request }, body };
@@ -138,10 +162,47 @@ export class Api {
     }
   }
 
+  private async awaitTurn(request: string): Promise<void> {
+    const { clock } = this.runtime;
+    const { intervalMs } = this.manners;
+    if (intervalMs === undefined) return;
+    const nowMs = clock.now();
+    const spentMs = this.spentUntilMs - nowMs;
+    if (spentMs > MAX_PAUSE_MS) throw new TryLater(`${request} must wait, since the rate limit is used up`, spentMs);
+    const waitMs = Math.max(spentMs, this.paidUpAtMs - Math.max(0, 1000 - intervalMs) - nowMs);
+    this.paidUpAtMs = Math.max(this.paidUpAtMs, nowMs) + intervalMs;
+    if (waitMs > 0) await clock.sleep(Math.ceil(waitMs), this.signal);
+  }
+
+  /** Throws `TryLater` for an answer that waiting may mend. */
+  private heedLimits(request: string, { status, headers }: Response, body: Buffer, providerNowMs: number): void {
+    const { advise, isThrottled } = this.manners;
+    this.spentUntilMs = this.runtime.clock.now() + (spentForMs(headers, providerNowMs) ?? 0);
+    if (status < 400 && !isThrottled) return;
+    const answer = { status, headers, text: body.toString() };
+    const isLimited = status === 429 || isThrottled?.(answer) === true;
+    if (status < 400 && !isLimited) return;
+
+    const advice = advise?.(answer) ?? {};
+    const askedMs = namedWaitMs(headers, providerNowMs, isLimited) ?? advice.limitedForMs;
+    // Some APIs answer 403 both to a key without the right and to a caller that is too fast.
+    const { isPassing = status === 408 || status === 409 || status >= 500 } = advice;
+    if (isLimited || isPassing || (status === 403 && askedMs !== undefined))
+      throw new TryLater(
+        `${request} answered ${status}${isLimited && status !== 429 ? ', too fast' : ''}`,
+        askedMs ?? 0,
+      );
+  }
+
   private resolve(target: string): URL {
-    const { baseUrl } = this.manners;
+    const { baseUrl, basePath = '' } = this.manners;
     const setting = `sources.${this.source}.reconcile.baseUrl`;
-    const text = target.startsWith('/') ? `${baseUrl?.replace(/\/+$/, '') ?? ''}${target}` : target;
+    const root = baseUrl?.replace(/\/+$/, '') ?? '';
+    // People give a base URL with its path or without, and a link to the next page has that path already.
+    const site = root.endsWith(basePath) ? root.slice(0, root.length - basePath.length) : root;
+    const text = target.startsWith('/')
+      ? `${site}${target.startsWith(`${basePath}/`) ? '' : basePath}${target}`
+      : target;
     if (!URL.canParse(text)) throw new UserError(`an API address must be a full URL, or a path under ${setting}`);
     const url = new URL(text);
     const origin = baseUrl === undefined ? url.origin : new URL(baseUrl).origin;
@@ -171,15 +232,4 @@ export function retryWaitMs(error: unknown, failures: number, jitter: number): n
   if (typeof askedMs !== 'number' || Number.isNaN(askedMs)) return undefined;
   const backoffMs = 250 * 2 ** (failures - 1) * (1 + jitter);
   return Math.ceil(Math.max(Math.min(askedMs, MAX_RETRY_AFTER_MS), backoffMs));
-}
-
-/** Undefined for a failure that waiting will not mend. */
-function requestedWaitMs({ status, headers }: Response, advice: Advice, providerNowMs: number): number | undefined {
-  const resetMs = Number(headers.get('x-ratelimit-reset')) * 1000 - providerNowMs;
-  const spentForMs = headers.get('x-ratelimit-remaining') === '0' ? Math.max(0, resetMs || 0) : undefined;
-  const askedMs = retryAfterMs(headers, providerNowMs) ?? spentForMs ?? advice.limitedForMs;
-  // Some APIs answer 403 both to a key without the right and to a caller that is too fast.
-  const isLimited = status === 429 || (status === 403 && askedMs !== undefined);
-  const { isPassing = status === 408 || status === 409 || status >= 500 } = advice;
-  return isLimited || isPassing ? (askedMs ?? 0) : undefined;
 }

@@ -3,11 +3,11 @@ import type { FetchedObject } from '../../model/object';
 import type { Runtime } from '../../runtime/runtime';
 import type { Provider } from '../definition/settings';
 import type { ApiManners } from './client';
-import { Api, retryWaitMs } from './client';
+import { Api } from './client';
 import { givenVersion, versionAt, versionInState } from './fetched-version';
 import type { Fetcher, ObjectQuery } from './fetcher';
+import { withRetries } from './retries';
 
-const MAX_TRIES = 3;
 /** A longer wait is left to the caller's own retries, so that it holds no worker. */
 const MAX_WAIT_MS = 2_000;
 
@@ -23,16 +23,9 @@ export interface Fetching {
 
 /** Throws when the API cannot answer. `unsupported` means that it has no way to serve this kind of object. */
 export async function fetchObject(fetching: Fetching, query: ObjectQuery): Promise<FetchedObject | 'unsupported'> {
-  const { runtime } = fetching;
-  for (let tries = 1; ; tries++) {
-    try {
-      return await fetchOnce(fetching, query);
-    } catch (error) {
-      const waitMs = retryWaitMs(error, tries, runtime.random());
-      if (waitMs === undefined || waitMs > MAX_WAIT_MS || tries === MAX_TRIES) throw error;
-      await runtime.clock.sleep(waitMs, query.signal);
-    }
-  }
+  return withRetries(fetching.runtime, { maxWaitMs: MAX_WAIT_MS, signal: query.signal }, () =>
+    fetchOnce(fetching, query),
+  );
 }
 
 async function fetchOnce(

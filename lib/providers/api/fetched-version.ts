@@ -23,7 +23,8 @@ export function versionInState(provider: Provider, query: ObjectQuery, state: un
   return undefined;
 }
 
-export function givenVersion(text: string, known: Version): Version {
+export function givenVersion(text: string | Version, known: Version): Version {
+  if (typeof text !== 'string') return text;
   // A status has its place only in the source's list, and the answer outranks the status that is known.
   if (known.order === 'status') return known;
   const version = parseVersion(known.order, text);

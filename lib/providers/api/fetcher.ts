@@ -1,11 +1,10 @@
 import type { Version } from '../../model/version';
-import type { ProviderSettings } from '../definition/settings';
+import type { ApiSource } from './api-code';
 import type { Api } from './client';
-import type { ApiSource } from './provider-api';
 
 /** An object as the inbox knows it, to be looked up in the provider's API. */
 export interface ObjectQuery<Settings = object> {
-  readonly source: ApiSource<Settings> & { readonly provider: ProviderSettings };
+  readonly source: ApiSource<Settings>;
   readonly id: string;
   readonly kind?: string;
   readonly tenant?: string;
@@ -14,6 +13,8 @@ export interface ObjectQuery<Settings = object> {
   readonly state: unknown;
   /** The inbox has it as deleted, so a 404 that proves nothing is no error. */
   readonly isDeleted: boolean;
+  /** Accounts of its version disagree. */
+  readonly isContested?: boolean;
   /** That of an event about the object, while one is stored. It tells on whose behalf to ask. */
   readonly payload?: unknown;
   readonly signal: AbortSignal;
@@ -29,5 +30,5 @@ export interface Fetcher<Settings = object> {
     query: ObjectQuery<Settings>,
     api: Api,
     getApiKey: () => Promise<string>,
-  ): Promise<{ state: unknown; version?: string } | 'gone' | 'unsupported'>;
+  ): Promise<{ state: unknown; version?: string | Version } | 'gone' | 'unsupported'>;
 }

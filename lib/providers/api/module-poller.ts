@@ -81,6 +81,5 @@ async function readItem(query: PollQuery, item: PollPage['events'][number]): Pro
 }
 
 async function isNewer({ inbox }: PollQuery, { object, tenant }: IncomingEvent): Promise<boolean> {
-  const known = object && (await inbox.versionOf({ ...object, tenant }));
-  return !object || !known || object.version.value > known.value;
+  return !object || !(await inbox.hasVersion({ ...object, tenant }, object.version));
 }

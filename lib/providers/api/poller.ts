@@ -1,10 +1,11 @@
-import type { LostRange, Redeliveries, Walk } from '../../model/cursor';
+import type { LostRange, Redeliveries, Track, Walk } from '../../model/cursor';
+import type { EndpointNote } from '../../model/endpoint';
 import type { EventContent, IncomingEvent } from '../../model/event';
 import type { ObjectName } from '../../model/object-id';
 import type { Version } from '../../model/version';
 import type { Runtime } from '../../runtime/runtime';
+import type { ApiSource } from './api-code';
 import type { Api } from './client';
-import type { ApiSource } from './provider-api';
 
 export interface PollQuery<Settings = object> extends Pick<Walk, 'sinceMs' | 'untilMs' | 'position'> {
   readonly runtime: Runtime;
@@ -12,8 +13,8 @@ export interface PollQuery<Settings = object> extends Pick<Walk, 'sinceMs' | 'un
   readonly inbox: InboxMemory;
   readonly api: Api;
   readonly apiKey: string;
-  /** Nothing may be asked of the provider but to list. */
-  readonly isDryRun: boolean;
+  /** In a dry run, nothing may be asked of the provider but to list. */
+  readonly track: Track;
   /** Reads a listed item as the webhook that it should have been. */
   read(content: EventContent): Promise<IncomingEvent[]>;
 }
@@ -22,14 +23,23 @@ export interface PollQuery<Settings = object> extends Pick<Walk, 'sinceMs' | 'un
 export interface InboxMemory {
   /** Whether the source's `events` and filter let this one in. */
   keeps(event: IncomingEvent): boolean;
+  /** Whether some destination takes events of this type. */
+  takes(type: string): boolean;
   /** Whether it happened before some destination's `startAt`. */
   predatesStart(event: IncomingEvent): boolean;
   /** Those of the events that are not stored. */
   missing(events: readonly IncomingEvent[]): Promise<IncomingEvent[]>;
-  /** Undefined for an object that the inbox does not know. */
-  versionOf(object: ObjectName): Promise<Version | undefined>;
+  /** Whether it has heard of this version of the object, or of a higher one. */
+  hasVersion(object: ObjectName, version: Version): Promise<boolean>;
   redeliveries(eventId: string): Promise<Redeliveries | undefined>;
   noteRedelivery(eventId: string, count: number): Promise<void>;
+  /** Where the source's webhooks should go, if the reconciler can tell. */
+  readonly url?: string;
+  endpoint(): Promise<EndpointNote>;
+  /** Sets these fields of the note. */
+  noteEndpoint(change: EndpointNote): Promise<void>;
+  /** The tenant of one of its webhooks. */
+  sampleTenant(): Promise<string | undefined>;
 }
 
 /** What a poll has found since its last step. The next step is asked for only once this one is stored. */
@@ -37,6 +47,8 @@ export interface PollStep extends Pick<Walk, 'position' | 'holdAtMs' | 'problem'
   readonly listed?: number;
   /** Oldest first. Those that the inbox has, or that the source does not keep, are passed over. */
   readonly events?: readonly IncomingEvent[];
+  /** In a backfill: patterns of the types of the webhooks about these events' objects. */
+  readonly about?: readonly string[];
   /** The events that the provider was asked to send again. One has no payload if the provider has kept none. */
   readonly requested?: readonly IncomingEvent[];
   /** The events were counted as recovered when they were first asked for. */

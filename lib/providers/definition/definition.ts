@@ -1,4 +1,5 @@
 import type { Condition, Template } from '../../template/template';
+import type { ApiDefinition } from './api-definition';
 import type { ObjectRule } from './object-rule';
 
 export type Algorithm =
@@ -208,9 +209,12 @@ export interface Durations {
 /** A provider as plain data. */
 export interface ProviderDefinition extends EventFields, Durations {
   readonly signature: Signature;
+  /** For `reconcile`, `refetch`, `backfill` and `connect`. */
+  readonly api?: ApiDefinition | false;
 }
 
-/** What a source may change. `signature` is merged key by key, `credentialFields` are added, and the rest replaced. */
+/** What a source may change. `signature` and `api` are merged key by key, `credentialFields` are added, and the rest replaced. */
 export interface ProviderOverrides extends EventFields, Durations {
   readonly signature?: Partial<Signature>;
+  readonly api?: ApiDefinition | false;
 }

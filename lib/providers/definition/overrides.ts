@@ -23,6 +23,7 @@ export function withOverrides(
   return checked({
     ...withMilliseconds({ ...fieldsIn(base), ...changed }),
     ...(credentialFields.length > 0 && { credentialFields }),
+    ...(base.api && changed.api && { api: { ...base.api, ...changed.api } }),
     signature: merged(base.signature, changes),
   });
 }

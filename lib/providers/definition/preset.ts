@@ -7,7 +7,6 @@ import type { Sample } from './sample';
 export interface Preset extends ProviderDefinition {
   /** Its senders choose the types, or put colons in them, so `name:something` may be a real type. */
   readonly hasFreeTypes?: boolean;
-  /** For a preset whose folder has an `api.ts`. */
   readonly apiSettings?: ApiSettings;
   /** What tells a pasted signing secret from the provider's other keys. No request is ever judged by it. */
   readonly prefixes?: {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseDuration } from '../../model/duration';
 import type { Vocabulary } from '../../template/problems';
 import { fieldProblem, templateProblem, textProblem } from '../../template/problems';
 
@@ -23,9 +24,18 @@ export const template = oneOrMore(checkedText((value) => templateProblem(value, 
 export const textOrTemplate = oneOrMore(
   checkedText((value) => (/^(body|header|query|parent)\./.test(value) ? templateProblem : textProblem)(value, EVENT)),
 );
-export const condition = z.record(z.string(), z.union([z.string(), z.literal(true)])).superRefine((fields, context) => {
-  for (const name of Object.keys(fields)) {
-    const message = fieldProblem(name, EVENT);
-    if (message) context.addIssue({ code: 'custom', message, path: [name] });
-  }
-});
+export const condition = conditionOver(EVENT);
+export const duration = checkedText((value) =>
+  (parseDuration(value) ?? 0) >= 1000
+    ? undefined
+    : `"${value}" is not a duration of a second or more; write it as 30s, 5m or 3d`,
+);
+
+export function conditionOver(vocabulary: Vocabulary) {
+  return z.record(z.string(), z.union([z.string(), z.literal(true)])).superRefine((fields, context) => {
+    for (const name of Object.keys(fields)) {
+      const message = fieldProblem(name, vocabulary);
+      if (message) context.addIssue({ code: 'custom', message, path: [name] });
+    }
+  });
+}

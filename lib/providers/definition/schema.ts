@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseDuration } from '../../model/duration';
 import { templateProblem, textProblem, type Vocabulary } from '../../template/problems';
+import { apiSchema } from './api-schema';
 import type { ProviderDefinition, ProviderOverrides } from './definition';
 import { objectRule } from './object-rule-schema';
 import {
@@ -13,8 +13,7 @@ import {
   patterns,
   REQUEST,
   template,
-  textOrTemplate,
-} from './schema-parts';
+  textOrTemplate, duration } from './schema-parts';
 
 const DISTINCT: Vocabulary = [...EVENT, 'path', 'query', 'form'];
 const FACT: Vocabulary = [...DISTINCT, 'type', 'identity'];
@@ -23,11 +22,6 @@ const HANDSHAKE_REPLY: Vocabulary = [...REQUEST, 'hmac.body.', 'hmac.header.', '
 
 const headerName = z.string().regex(/^[\w.-]+\*?$/, 'must be the name of a header, as x-signature');
 const replyTemplate = checkedText((value) => textProblem(value, HANDSHAKE_REPLY));
-const duration = checkedText((value) =>
-  (parseDuration(value) ?? 0) >= 1000
-    ? undefined
-    : `"${value}" is not a duration of a second or more; write it as 30s, 5m or 3d`,
-);
 
 function eventKey(vocabulary: Vocabulary) {
   const key = oneOrMore(checkedText((value) => templateProblem(value, vocabulary)));
@@ -132,6 +126,7 @@ export const providerFields = {
   requiredHeaders: z.record(headerName.toLowerCase(), nonEmpty).optional(),
   verifyToken: nonEmpty.optional(),
   revealToken: z.boolean().optional(),
+  api: z.union([apiSchema, z.literal(false)]).optional(),
 } satisfies Record<keyof ProviderOverrides, z.ZodType>;
 
 export const providerDefinitionSchema = z.strictObject({

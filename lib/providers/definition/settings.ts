@@ -1,4 +1,5 @@
 import { parseDuration } from '../../model/duration';
+import type { ApiDefinition } from './api-definition';
 import type { Durations, EventFields, Signature } from './definition';
 import type { ProviderModule } from './provider-module';
 
@@ -9,6 +10,7 @@ export interface ProviderSettings extends EventFields {
   readonly preset?: string;
   readonly module?: string;
   readonly signature?: Signature;
+  readonly api?: ApiDefinition | false;
   /** Fields that are named like credentials, and that a filter or a `once` key reads. */
   readonly routedBy?: readonly string[];
   readonly toleranceMs?: number;

@@ -1,5 +1,6 @@
 import type { ObjectRule } from '../../definition/object-rule';
 import type { Preset } from '../../definition/preset';
+import { githubApi } from './api';
 import { githubSettings } from './settings';
 
 /** The object that `event` is about. Others in the payload, such as a comment's issue, come in other shapes. */
@@ -124,6 +125,7 @@ export const github: Preset = {
   apiSettings: githubSettings,
   credentialFields: ['body.repository.temp_clone_token'],
   prefixes: { apiKey: ['ghp_', 'ghs_', 'gho_', 'ghu_', 'github_pat_'] },
+  api: githubApi,
   sample: [
     { type: 'issues.opened', on: ['issues.*'], body: { issue: item, repository } },
     { type: 'pull_request.opened', on: ['pull_request.*'], body: { number: 1, pull_request: item, repository } },

@@ -1,10 +1,12 @@
 import { createPrivateKey } from 'node:crypto';
 import { UserError } from '../../../model/errors';
 import type { Runtime } from '../../../runtime/runtime';
-import type { ApiSource } from '../../api/provider-api';
+import type { ApiSource } from '../../api/api-code';
+import type { Paging } from '../../definition/api-definition';
 import type { GithubReconcile } from './reconcile';
 
 export const GITHUB_URL = 'https://api.github.com';
+export const BY_LINK: Paging = { by: 'url', next: '{link.next}' };
 
 export function githubHeaders(token: string): Record<string, string> {
   return { authorization: `Bearer ${token}`, accept: 'application/vnd.github+json', 'user-agent': 'webhook-inbox' };

@@ -1,4 +1,5 @@
 import type { Preset } from '../../definition/preset';
+import { paddleApi } from './api';
 
 export const paddle: Preset = {
   signature: {
@@ -18,6 +19,7 @@ export const paddle: Preset = {
   // A destination can take simulated events beside real ones.
   modes: { test: { 'body.event_id': 'ntfsimevt_*' }, live: { 'body.event_id': 'evt_*' } },
   prefixes: { secret: 'pdl_ntfset_', apiKey: ['pdl_live_apikey_', 'pdl_sdbx_apikey_'] },
+  api: paddleApi,
   sample: {
     type: 'transaction.completed',
     body: {

@@ -5,7 +5,7 @@ import type { ApiReply } from '../../api/client';
 import type { Fetcher, ObjectQuery } from '../../api/fetcher';
 import { doubtAboutKey, isOfOtherMode } from './absence';
 import { stripePath } from './paths';
-import { type StripeScope, stripeHeaders } from './request';
+import { OWN_API_VERSION, type StripeScope, stripeHeaders } from './request';
 
 export const stripeFetcher: Fetcher = {
   async fetch(query, api, getApiKey) {
@@ -14,7 +14,8 @@ export const stripeFetcher: Fetcher = {
 
     // The payload of an `inbox.object.refreshed` is the object itself, and says nothing of its account.
     const event = textAt(query.payload, 'id') === query.id ? undefined : query.payload;
-    const scope = scopeOf(event, query.tenant);
+    // Only a thin event gives an address, and Stripe's own clients then name their version.
+    const scope = { ...scopeOf(event, query.tenant), ...(query.address && { apiVersion: OWN_API_VERSION }) };
     const apiKey = await getApiKey();
     const get = (target: string): Promise<ApiReply> =>
       api.send(target, { headers: stripeHeaders(apiKey, target, scope) });
@@ -37,7 +38,7 @@ export const stripeFetcher: Fetcher = {
     const doubt = await doubtAboutKey(missing, get);
     if (doubt === undefined) return 'gone';
     if (query.isDeleted) return 'unsupported';
-    throw api.unprovenAbsence(reply, doubt);
+    throw api.unprovenAbsence(`${reply.request} answered ${reply.status}`, doubt);
   },
 };
 

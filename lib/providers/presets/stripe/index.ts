@@ -1,6 +1,7 @@
 import type { ObjectRule } from '../../definition/object-rule';
 import type { Preset } from '../../definition/preset';
 import type { Sample } from '../../definition/sample';
+import { stripeApi } from './api';
 import { stripeSettings } from './settings';
 
 const snapshot: ObjectRule = {
@@ -106,6 +107,7 @@ export const stripe: Preset = {
     ['client_secret', 'confirmation_secret.client_secret'].map((field) => `body.data.${part}.${field}`),
   ),
   prefixes: { secret: 'whsec_', apiKey: ['sk_', 'rk_'] },
+  api: stripeApi,
   sample: [
     sample('invoice.paid', ['invoice.paid', 'invoice.payment_succeeded'], {
       ...invoice,

@@ -1,5 +1,9 @@
+import type { Paging } from '../../definition/api-definition';
+
 /** Stripe's v2 API refuses a call that names no version, and a thin event has none of its own. */
-const V2_API_VERSION = '2026-12-16.endive';
+export const OWN_API_VERSION = '2026-12-16.endive';
+
+export const BY_LAST_ID: Paging = { by: 'token', next: '{last.id}', more: { 'reply.has_more': 'true' } };
 
 export interface StripeScope {
   readonly account?: string;
@@ -8,7 +12,7 @@ export interface StripeScope {
 }
 
 export function stripeHeaders(apiKey: string, path: string, scope: StripeScope): Record<string, string> {
-  const { account, context, apiVersion = path.includes('/v2/') ? V2_API_VERSION : undefined } = scope;
+  const { account, context, apiVersion = path.includes('/v2/') ? OWN_API_VERSION : undefined } = scope;
   return {
     authorization: `Bearer ${apiKey}`,
     ...(context ? { 'stripe-context': context } : account && { 'stripe-account': account }),

@@ -1,6 +1,7 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
-import { standardWebhooks } from './standard-webhooks';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { standardWebhooks } from '../standard-webhooks';
+import { polarApi } from './api';
 
 const entity: ObjectRule = { id: '{body.data.id}', version: '{body.timestamp}', order: 'time', state: 'body.data' };
 
@@ -34,6 +35,7 @@ export const polar: Preset = {
   // A checkout's URL ends in its secret.
   credentialFields: ['body.data.client_secret', 'body.data.url'],
   prefixes: { apiKey: ['polar_oat_', 'polar_pat_'] },
+  api: polarApi,
   sample: { type: 'order.paid', body: { timestamp: '{iso}', data: { id: '{uuid}', status: 'paid' } } },
   check: {
     by: 'accepted by @polar-sh/sdk 1.0.1',

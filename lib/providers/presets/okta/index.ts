@@ -1,4 +1,5 @@
-import type { Preset } from '../definition/preset';
+import type { Preset } from '../../definition/preset';
+import { oktaApi } from './api';
 
 export const okta: Preset = {
   signature: { algorithm: 'token', header: 'authorization' },
@@ -13,6 +14,7 @@ export const okta: Preset = {
     when: { 'header.x-okta-verification-challenge': true },
     reply: { json: { verification: '{header.x-okta-verification-challenge}' } },
   },
+  api: oktaApi,
   sample: {
     type: 'user.lifecycle.create',
     body: {

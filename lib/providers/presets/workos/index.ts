@@ -1,5 +1,6 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { workosApi } from './api';
 
 const entity = { version: '{body.created_at}', order: 'time', state: 'body.data' } satisfies Partial<ObjectRule>;
 
@@ -34,6 +35,7 @@ export const workos: Preset = {
     },
   ],
   prefixes: { apiKey: ['sk_'] },
+  api: workosApi,
   sample: {
     type: 'user.updated',
     body: { id: 'event_{id}', created_at: '{iso}', data: { id: 'user_{id}', email: 'user@example.com' } },

@@ -1,5 +1,6 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { squareApi } from './api';
 
 /** Objects that count their own changes. The count skips numbers, so it only decides between events of one time. */
 const COUNTED = 'booking customer dispute invoice order_created order_updated payment refund subscription'.split(' ');
@@ -37,6 +38,7 @@ export const square: Preset = {
     { ...any, when: { 'body.data.type': 'order_created' }, kind: 'order_updated' },
     any,
   ],
+  api: squareApi,
   sample: {
     type: 'payment.updated',
     body: {

@@ -1,4 +1,5 @@
-import type { Preset } from '../definition/preset';
+import type { Preset } from '../../definition/preset';
+import { gocardlessApi } from './api';
 
 export const gocardless: Preset = {
   signature: { algorithm: 'hmac-sha256', header: 'webhook-signature' },
@@ -8,6 +9,7 @@ export const gocardless: Preset = {
   deliveryId: '{parent.meta.webhook_id}',
   type: '{body.resource_type}.{body.action}',
   occurredAt: '{body.created_at}',
+  api: gocardlessApi,
   sample: {
     type: 'payments.confirmed',
     body: {

@@ -1,5 +1,6 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { woocommerceApi } from './api';
 
 function rules(kind: string, changes: Partial<ObjectRule> = {}): ObjectRule[] {
   const object = { kind, id: '{body.id}' };
@@ -31,6 +32,7 @@ export const woocommerce: Preset = {
   ],
   handshake: { when: { 'body.webhook_id': true }, check: 'none' },
   credentialFields: ['body.order_key', 'body.payment_url'],
+  api: woocommerceApi,
   sample: {
     type: 'order.updated',
     body: { id: '{number}', status: 'processing', total: '42.00', date_modified_gmt: '{iso}' },

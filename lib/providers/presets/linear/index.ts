@@ -1,4 +1,5 @@
-import type { Preset } from '../definition/preset';
+import type { Preset } from '../../definition/preset';
+import { linearApi } from './api';
 
 export const linear: Preset = {
   signature: {
@@ -23,6 +24,7 @@ export const linear: Preset = {
   },
   retryWindow: '8h',
   prefixes: { apiKey: ['lin_api_', 'lin_oauth_'] },
+  api: linearApi,
   sample: { type: 'Issue.update', body: { createdAt: '{iso}', data: { id: '{uuid}', title: 'Sample' } } },
   check: {
     by: 'accepted by @linear/sdk 104.2.0',

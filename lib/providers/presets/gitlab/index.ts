@@ -1,5 +1,7 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { gitlabApi } from './api';
+import { gitlabSettings } from './settings';
 
 /** The type is only the object's kind, so a field tells a creation or a deletion. */
 function rules(kind: string, on: string[], action = 'body.object_attributes.action'): ObjectRule[] {
@@ -58,6 +60,8 @@ export const gitlab: Preset = {
     },
   ],
   prefixes: { apiKey: ['glpat-'] },
+  api: gitlabApi,
+  apiSettings: gitlabSettings,
   sample: {
     type: 'issue',
     body: {

@@ -1,4 +1,5 @@
-import type { Preset } from '../definition/preset';
+import type { Preset } from '../../definition/preset';
+import { easypostApi } from './api';
 
 export const easypost: Preset = {
   signature: { algorithm: 'hmac-sha256', header: 'x-hmac-signature', prefix: 'hmac-sha256-hex=', key: 'text-nfkd' },
@@ -17,6 +18,7 @@ export const easypost: Preset = {
     statuses: [['delivered', 'refunded', 'rejected', 'available']],
   },
   modes: { test: { 'body.mode': 'test' }, live: { 'body.mode': 'production' } },
+  api: easypostApi,
   sample: {
     type: 'tracker.updated',
     body: {

@@ -1,5 +1,6 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { chargebeeApi } from './api';
 
 function rule(kind: string, others: string[] = []): ObjectRule {
   return {
@@ -55,6 +56,7 @@ export const chargebee: Preset = {
   occurredAt: '{body.occurred_at}',
   object: [...KINDS.map((kind) => rule(kind)), rule('invoice', ['pending_invoice_*']), rule('transaction', PAYMENTS)],
   retryWindow: '80h',
+  api: chargebeeApi,
   sample: {
     type: 'customer_changed',
     body: {

@@ -1,5 +1,6 @@
-import type { ObjectRule } from '../definition/object-rule';
-import type { Preset } from '../definition/preset';
+import type { ObjectRule } from '../../definition/object-rule';
+import type { Preset } from '../../definition/preset';
+import { shopifyApi } from './api';
 
 // Shopify's Events product sends the same headers without the "x-".
 const header = (name: string): string => `header.x-shopify-${name}|header.shopify-${name}`;
@@ -104,6 +105,7 @@ export const shopify: Preset = {
   credentialFields: ['body.order_status_url', 'body.abandoned_checkout_url'],
   requiredHeaders: { 'x-shopify-api-version': 'unknown' },
   prefixes: { apiKey: ['shpat_', 'shpca_', 'shppa_'] },
+  api: shopifyApi,
   sample: [
     {
       type: 'orders/create',

@@ -1,0 +1,23 @@
+import { listOf } from '../model/list';
+import { apiCodeOf } from './api-of';
+import { apiOf, polledKinds } from './definition/inspect-api';
+import type { ProviderSettings } from './definition/settings';
+
+// What a provider's `api` makes possible without a module.
+
+export function canReconcile(provider: ProviderSettings): boolean {
+  return apiOf(provider).events !== undefined || polledKinds(apiOf(provider)).length > 0;
+}
+
+export function canRedeliver(provider: ProviderSettings): boolean {
+  return listOf(apiOf(provider).events).some(({ resend }) => resend);
+}
+
+export function canRefetch(provider: ProviderSettings): boolean {
+  const isDescribed = Object.values(apiOf(provider).objects ?? {}).some(({ fetch }) => fetch);
+  return isDescribed || Boolean(provider.api && apiCodeOf(provider).createFetcher);
+}
+
+export function canConnect(provider: ProviderSettings): boolean {
+  return listOf(apiOf(provider).endpoints).some(({ create, update }) => create ?? update);
+}

@@ -1,0 +1,114 @@
+import type { EndpointNote } from '../../model/endpoint';
+import { bounded } from '../../model/errors';
+import { listOf } from '../../model/list';
+import { valueAt } from '../../template/fields';
+import type { ApiEndpoints } from '../definition/api-definition';
+import { type Fields, filledTexts, meetsAny, textOf, valueOfField } from './fields';
+import { allItems } from './pages';
+import type { Session } from './session';
+
+/** A webhook endpoint, as its provider lists it. */
+export interface Endpoint {
+  readonly id: string;
+  readonly url: string;
+  readonly isDisabled: boolean;
+  /** As the provider spells them. Undefined where it gets all. */
+  readonly types?: readonly string[];
+  /** What it was read from, which may hold its secret. */
+  readonly fields: Fields;
+}
+
+/** What a source's endpoint is known by. */
+export interface Sought {
+  readonly url: string;
+  readonly note: EndpointNote;
+}
+
+export function endpointIn(description: ApiEndpoints, fields: Fields): Endpoint {
+  const { id = '{item.id}', url = '{item.url}', disabled, types } = description;
+  const [list = '', name = ''] = types?.split(/\[\]\.?/) ?? [];
+  const given = types === undefined ? undefined : (valueOfField(list, fields) ?? undefined);
+  return {
+    id: textOf(id, fields) ?? '',
+    url: textOf(url, fields) ?? '',
+    isDisabled: meetsAny(disabled, fields),
+    types: given === undefined ? undefined : listOf(given).map((one) => String(valueAt(one, name))),
+    fields,
+  };
+}
+
+/** The source's own: the one that config names, or else those with its URL, or else those that once had it. */
+export async function findEndpoints(
+  session: Session,
+  description: ApiEndpoints,
+  { url, note }: Sought,
+): Promise<Endpoint[]> {
+  const all: Endpoint[] = [];
+  for await (const fields of allItems(session, description.list)) all.push(endpointIn(description, fields));
+  const named = textOf('{reconcile.endpoint}', session.fields);
+  if (named !== undefined) return all.filter(({ id }) => id === named);
+  const aimed = all.filter((endpoint) => isAimedAt(endpoint, url));
+  const moved = all.filter((endpoint) => !aimed.includes(endpoint) && note.ids?.includes(endpoint.id));
+  return aimed.length === 0 || description.perType ? [...aimed, ...moved] : aimed;
+}
+
+/** The inbox takes a longer path and any query, and a provider may keep a user in the URL. */
+export function isAimedAt(endpoint: Pick<Endpoint, 'url'>, url: string): boolean {
+  const [theirs, ours] = [endpoint.url, url].map(addressOf);
+  return `${theirs}/`.startsWith(`${ours}/`);
+}
+
+/** A URL without the parts that may hold a credential. */
+export function addressOf(url: string): string {
+  if (!URL.canParse(url)) return '';
+  const { origin, pathname } = new URL(url);
+  return `${origin}${pathname.replace(/\/+$/, '')}`;
+}
+
+/**
+ * What to note of the source's endpoints. What was last seen of one that has gone is kept, so that polls go on as
+ * before. `isWanted` tells whether a type that has gone is missed.
+ */
+export function judged(
+  description: ApiEndpoints,
+  endpoints: readonly Endpoint[],
+  { url, note }: Sought,
+  isWanted: (spelt: string) => boolean,
+): EndpointNote {
+  if (endpoints.length === 0) {
+    if (!description.incomplete || note.ids?.length) return { state: 'missing', detail: addressOf(url) };
+    return { state: 'unknown', detail: "the provider's API lists only the endpoints that were made through it" };
+  }
+  const working = endpoints.filter((endpoint) => !endpoint.isDisabled && isAimedAt(endpoint, url));
+  const counted = description.perType || working.length === 0 ? endpoints : working;
+  const types = counted.some((one) => !one.types) ? undefined : [...new Set(counted.flatMap((one) => one.types ?? []))];
+  const gone = description.perType ? (note.types ?? []).filter((one) => !types?.includes(one) && isWanted(one)) : [];
+  const seen = {
+    ids: counted.map(({ id }) => id),
+    types: types && [...types, ...gone].sort(),
+    fields: filledTexts(description.fields, counted[0]?.fields ?? {}),
+  };
+
+  const isCovered = ({ types: own }: Endpoint): boolean => working.some((other) => String(other.types) === String(own));
+  const broken = counted.find((endpoint) => !isCovered(endpoint));
+  if (broken && !isAimedAt(broken, url)) {
+    // Another's path may be its secret.
+    const origin = URL.canParse(broken.url) ? new URL(broken.url).origin : 'no URL';
+    const detail = origin === new URL(url).origin ? `another path of ${origin}` : origin;
+    return { ...seen, state: 'elsewhere', detail: bounded(detail, 200) };
+  }
+  if (broken) return { ...seen, state: 'disabled', detail: undefined };
+  if (gone.length > 0) return { ...seen, state: 'missing', detail: bounded(gone.join(', '), 200) };
+  return { ...seen, state: 'working', detail: undefined };
+}
+
+/** A type as the provider's endpoints name it. */
+export function spelt({ typeNames }: Pick<ApiEndpoints, 'typeNames'>, type: string): string {
+  if (typeNames === 'resource') return type.replace(/\..*/s, '');
+  return typeNames === 'constant' ? type.toUpperCase().replace(/[^A-Z\d*]+/g, '_') : type;
+}
+
+/** Whether an endpoint with these types gets events of this one. */
+export function isSubscribed(description: ApiEndpoints, types: readonly string[] | undefined, type: string): boolean {
+  return !types || types.includes('*') || types.includes(spelt(description, type));
+}
