@@ -1,4 +1,21 @@
-import { json, MockApi, type MockCall } from './mock-api';
+import { type Change, type ChangeOptions, ProviderMock } from '../apis/mocks/provider-mock';
+import {
+  answerOrRefusal,
+  type Fields,
+  ignored,
+  isBooleanText,
+  isRfc3339,
+  isText,
+  isWithin,
+  listOf,
+} from './call-rules';
+import { LaggingObjects } from './lagging-objects';
+import { json, type MockCall } from './mock-api';
+import { isV2, paramsOf, stripeError, stripePage, unrecognized, V2_PAGING } from './stripe-calls';
+import { ENDPOINT_PATH, type StripeEndpoint, StripeEndpoints } from './stripe-endpoints';
+import { isCreatedIn, isSelected, rangeOf, STRIPE_KINDS, V1_LISTING } from './stripe-kinds';
+
+export { stripeError };
 
 export interface StripeObject {
   readonly id: string;
@@ -15,8 +32,16 @@ export interface EventOptions {
   readonly livemode?: boolean;
 }
 
+export interface StripeChangeOptions extends ChangeOptions {
+  /** The connected account whose object it is. */
+  readonly account?: string;
+  readonly isThin?: boolean;
+  /** Set on the object, as `{ status: 'canceled' }`. */
+  readonly fields?: Fields;
+}
+
 interface Entry {
-  readonly event: { id: string; type: string };
+  readonly event: { id: string; type: string; [field: string]: any };
   readonly atMs: number;
   readonly listedAtMs: number;
   readonly account?: string;
@@ -24,30 +49,96 @@ interface Entry {
 }
 
 const REACH_MS = 30 * 86_400_000;
+const EVENT_LISTS = ['/v1/events', '/v2/core/events'];
 
-/** Stripe's event lists and objects: newest first, in pages, for 30 days, one account at a time. */
-export class StripeApi extends MockApi {
+const types = listOf(isText, 1, 20);
+const V1_EVENTS = { ...V1_LISTING, types, type: isText, delivery_success: isBooleanText };
+const V2_EVENTS = { ...V2_PAGING, types, created: rangeOf(isRfc3339), object_id: isText };
+
+/** Stripe's events, objects and endpoints. Lists are newest first, of one account, and keep events for 30 days. */
+export class StripeApi extends ProviderMock {
   apiKey = 'sk_test_mock';
-  /** Lower it to have many pages from few events. */
-  maxPageSize = 100;
+  readonly kinds = Object.keys(STRIPE_KINDS);
+  override maxPageSize = 100;
+  /** Until `addEndpoint`, the key is a restricted one. */
+  override mayReadEndpoints = false;
+  declare readonly endpoints: StripeEndpoint[];
   readonly disconnected = new Set<string>();
   private readonly entries: Entry[] = [];
-  private readonly objects = new Map<string, unknown>();
+  /** By account and path. */
+  private readonly objects = new LaggingObjects<StripeObject>();
+  private readonly endpointCalls = new StripeEndpoints(this);
+  private objectCount = 0;
+
+  get isLive(): boolean {
+    return this.apiKey.includes('_live_');
+  }
+
+  change(options: StripeChangeOptions = {}): Change {
+    const earlierKey = options.id === undefined ? undefined : this.keyOf(options.id);
+    const earlier = this.objects.get(earlierKey ?? '');
+    const { kind = earlier?.object ?? 'customer', account = /^acct_\S+/.exec(earlierKey ?? '')?.[0] } = options;
+    const { prefix, type, fields } = STRIPE_KINDS[kind];
+    const { id = `${prefix}_${scrambled(++this.objectCount)}`, note, lagMs = 0, isThin } = options;
+    const livemode = this.isLive;
+    const object = {
+      ...(earlier ?? { created: Math.floor(this.now() / 1000), livemode, metadata: {}, ...fields }),
+      id,
+      object: kind,
+      ...(note !== undefined && { metadata: { note } }),
+      ...options.fields,
+    };
+
+    const eventOptions = { account, lagMs, livemode };
+    let event: Entry['event'] = { id: '', type };
+    if (options.isSilent) this.setObject(object, account, undefined, lagMs);
+    else if (isThin) event = this.emitThin(`v1.${type}`, object, pathOf(object), eventOptions);
+    else event = this.emit(type, object, eventOptions);
+    const body = JSON.stringify(
+      options.isSilent ? this.snapshotEvent(type, object, { ...eventOptions, id: `evt_${id}` }) : event,
+    );
+    return { id, type: event.type, webhook: { headers: { 'content-type': 'application/json' }, body } };
+  }
+
+  /** A deleted customer is still served, as a stub. */
+  remove(id: string): void {
+    const key = this.keyOf(id) ?? '';
+    const isCustomer = this.objects.get(key)?.object === 'customer';
+    this.objects.delete(key);
+    // No list ever shows the stub.
+    if (isCustomer) this.objects.set(key, { id, object: 'customer', deleted: true }, Infinity);
+  }
+
+  addEndpoint(url: string, types?: string[], settings: Partial<StripeEndpoint> = {}): StripeEndpoint[] {
+    this.mayReadEndpoints = true;
+    const all = Object.values(STRIPE_KINDS).map(({ type }) => (settings.isThin ? `v1.${type}` : type));
+    return [this.endpointCalls.add({ url, types: types ?? all, isEnabled: true, ...settings })];
+  }
+
+  /** Lists the account at `/v1/accounts`, as its first object or event also does. */
+  connect(id: string): void {
+    const account = { id, object: 'account', created: Math.floor(this.now() / 1000) };
+    if (!this.objects.get(`${undefined} ${pathOf(account)}`)) this.setObject(account);
+  }
+
+  /** Stripe names no wait. */
+  throttled(): Response {
+    return stripeError(429, 'Too many requests', 'rate_limit');
+  }
+
+  isListing({ method, url }: MockCall): boolean {
+    return method === 'GET' && (EVENT_LISTS.includes(url.pathname) || this.kindAt(url.pathname) !== undefined);
+  }
+
+  isWrite({ method }: MockCall): boolean {
+    return method !== 'GET';
+  }
 
   /** Changes an object, and returns the event that its webhook would carry. */
   emit(type: string, object: StripeObject, options: EventOptions = {}) {
-    const { atMs = this.now(), account, livemode = false } = options;
-    const event = {
-      id: options.id ?? this.nextId(),
-      object: 'event',
-      ...(account && { account }),
-      api_version: '2024-06-20',
-      created: Math.floor(atMs / 1000),
-      data: { object },
-      livemode,
-      type,
-    };
-    this.setObject(object, account);
+    const { atMs = this.now(), account } = options;
+    const event = this.snapshotEvent(type, object, { ...options, atMs });
+    this.setObject(object, account, undefined, options.lagMs);
     this.entries.push({ event, atMs, listedAtMs: atMs + (options.lagMs ?? 0), account, isThin: false });
     return event;
   }
@@ -63,30 +154,72 @@ export class StripeApi extends MockApi {
       related_object: { id: object.id, type: object.object, url: path },
       type,
     };
-    this.setObject(object, account, path);
+    this.setObject(object, account, path, options.lagMs);
     this.entries.push({ event, atMs, listedAtMs: atMs + (options.lagMs ?? 0), account, isThin: true });
     return event;
   }
 
-  setObject(object: StripeObject, account?: string, path = pathOf(object)): void {
-    this.objects.set(`${account} ${path}`, object);
+  setObject(object: StripeObject, account?: string, path = pathOf(object), lagMs = 0): void {
+    if (account !== undefined) this.connect(account);
+    this.objects.set(`${account} ${path}`, object, lagMs > 0 ? this.now() + lagMs : undefined);
   }
 
   removeObject(object: StripeObject, account?: string): void {
     this.objects.delete(`${account} ${pathOf(object)}`);
   }
 
-  protected answer({ url, headers }: MockCall): Response {
-    const key = headers.get('authorization')?.replace('Bearer ', '');
+  protected answer(call: MockCall): Promise<Response> {
+    return answerOrRefusal(() => this.route(call));
+  }
+
+  private route(call: MockCall): Response | Promise<Response> {
+    const { method, url, headers } = call;
+    const key = /^Bearer (.*)/.exec(headers.get('authorization') ?? '')?.[1];
     if (key !== this.apiKey) return stripeError(401, `Invalid API Key provided: ${key}`);
     const account = headers.get('stripe-context') ?? headers.get('stripe-account') ?? undefined;
     if (account && this.disconnected.has(account)) return stripeError(403, 'No access to this account');
-    if (url.pathname.startsWith('/v2/') && !headers.has('stripe-version')) return stripeError(400, 'No API version');
+    if (isV2(call) && !headers.has('stripe-version')) return stripeError(400, 'No API version');
 
-    if (url.pathname === '/v1/events') return this.list(url, account, false);
-    if (url.pathname === '/v2/core/events') return this.list(url, account, true);
-    const object = this.eventAt(url.pathname, account) ?? this.objects.get(`${account} ${url.pathname}`);
+    if (ENDPOINT_PATH.test(url.pathname)) {
+      // Endpoints are the platform's, also those that take its connected accounts' events.
+      if (this.mayReadEndpoints && account === undefined) return this.endpointCalls.answer(call);
+      return stripeError(403, 'The provided key does not have the required permissions for this endpoint');
+    }
+    if (method !== 'GET') return unrecognized(call);
+    if (EVENT_LISTS.includes(url.pathname)) return this.listEvents(call, account);
+    const kind = this.kindAt(url.pathname);
+    if (kind !== undefined) return this.listObjects(call, kind, account);
+
+    paramsOf(call, ignored(isV2(call) ? 'include' : 'expand'));
+    // A connected account may also read itself.
+    const owner = url.pathname === `/v1/accounts/${account}` ? undefined : account;
+    const object =
+      this.eventAt(url.pathname, account) ??
+      this.objects.get(`${account} ${url.pathname}`) ??
+      this.objects.get(`${owner} ${url.pathname}`);
     return object ? json(object) : stripeError(404, 'No such object', 'resource_missing');
+  }
+
+  private snapshotEvent(type: string, object: StripeObject, options: EventOptions) {
+    const { atMs = this.now(), account, livemode = false } = options;
+    return {
+      id: options.id ?? this.nextId(),
+      object: 'event',
+      ...(account && { account }),
+      api_version: '2024-06-20',
+      created: Math.floor(atMs / 1000),
+      data: { object },
+      livemode,
+      type,
+    };
+  }
+
+  private keyOf(id: string): string | undefined {
+    return this.objects.keys().find((key) => key.endsWith(`/${id}`));
+  }
+
+  private kindAt(path: string): string | undefined {
+    return this.kinds.find((kind) => path === collectionOf(kind));
   }
 
   private eventAt(path: string, account: string | undefined): object | undefined {
@@ -98,47 +231,49 @@ export class StripeApi extends MockApi {
     )?.event;
   }
 
-  private list(url: URL, account: string | undefined, isThin: boolean): Response {
-    const search = url.searchParams;
-    const limit = Number(search.get('limit') ?? 10);
-    const types = [...search].filter(([name]) => /^types\[\d*]$/.test(name)).map(([, type]) => type);
-    if (!(limit >= 1 && limit <= 100) || types.length > 20) return stripeError(400, 'Invalid parameters');
-    const bound = (name: string, otherwise: number): number => {
-      const text = search.get(`created[${name}]`);
-      return text === null ? otherwise : isThin ? Date.parse(text) : Number(text);
-    };
-    const created = ({ atMs }: Entry): number => (isThin ? atMs : Math.floor(atMs / 1000));
+  private listEvents(call: MockCall, account: string | undefined): Response {
+    const isThin = isV2(call);
+    const params = paramsOf(call, isThin ? V2_EVENTS : V1_EVENTS);
+    if (params.type && params.types) return stripeError(400, 'Send type or types, not both');
+    const pattern = new RegExp(`^${(params.type ?? '*').replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`);
 
-    const visible = this.entries
+    const events = this.entries
       .filter((entry) => entry.isThin === isThin && entry.account === account)
       .filter(({ atMs, listedAtMs }) => listedAtMs <= this.now() && atMs >= this.now() - REACH_MS)
       .sort((a, b) => a.atMs - b.atMs)
-      .reverse();
-    const after = search.get(isThin ? 'page' : 'starting_after');
-    const start = visible.findIndex(({ event }) => event.id === after) + 1;
-    if (after !== null && start === 0) return stripeError(400, 'No such event', 'resource_missing');
-    const matching = visible
-      .slice(start)
-      .filter((entry) => created(entry) >= bound('gte', 0) && created(entry) <= bound('lte', Infinity))
-      .filter(({ event }) => types.length === 0 || types.includes(event.type));
-
-    const data = matching.slice(0, Math.min(limit, this.maxPageSize)).map(({ event }) => event);
-    const hasMore = matching.length > data.length;
-    if (!isThin) return json({ object: 'list', data, has_more: hasMore, url: '/v1/events' });
-    const next = new URLSearchParams({ ...Object.fromEntries(search), page: data.at(-1)?.id ?? '' });
-    return json({ data, next_page_url: hasMore ? `/v2/core/events?${next}` : null, previous_page_url: null });
+      .reverse()
+      .map(({ event }) => event);
+    const isWanted = ({ type, created, related_object: related }: Entry['event']): boolean =>
+      (isThin ? isWithin(Date.parse(created), params.created ?? {}) : isCreatedIn(created, params.created)) &&
+      (params.types?.includes(type) ?? pattern.test(type)) &&
+      (params.object_id === undefined || params.object_id === related.id);
+    return stripePage(call, params, this, events, isWanted);
   }
 
-  // Stripe's ids do not sort by time, so these do not either.
+  private listObjects(call: MockCall, kind: string, account: string | undefined): Response {
+    const params = paramsOf(call, { ...V1_LISTING, ...STRIPE_KINDS[kind].filters });
+    const objects = this.objects
+      .listed(this.now(), (key) => key.startsWith(`${account} ${call.url.pathname}/`))
+      .filter(({ id }) => !this.disconnected.has(id))
+      .sort((a, b) => Number(a.created ?? 0) - Number(b.created ?? 0))
+      .reverse();
+    return stripePage(call, params, this, objects, (object) => isSelected(object, params));
+  }
+
   private nextId(): string {
-    return `evt_${(Math.imul(this.entries.length + 1, 2654435761) >>> 0).toString(36)}`;
+    return `evt_${scrambled(this.entries.length + 1)}`;
   }
 }
 
-export function stripeError(status: number, message: string, code?: string): Response {
-  return json({ error: { type: 'invalid_request_error', message, code } }, status);
+// Stripe's ids do not sort by time, so these do not either.
+function scrambled(count: number): string {
+  return (Math.imul(count, 2654435761) >>> 0).toString(36);
+}
+
+function collectionOf(kind: string): string {
+  return `/v1/${kind.replace('.', '/')}s`;
 }
 
 function pathOf({ object, id }: StripeObject): string {
-  return `/v1/${object.replace('.', '/')}s/${id}`;
+  return `${collectionOf(object)}/${id}`;
 }

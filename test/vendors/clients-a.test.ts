@@ -1,0 +1,186 @@
+import { readEvents } from '../../lib/providers/read/read-events';
+import { providerOf } from '../../lib/providers/resolve';
+import { StripeApi } from '../support/stripe-api';
+import stripeCalls, { stripeClient } from './clients/stripe';
+
+const START_MS = Date.UTC(2026, 11, 1);
+const HOOK_URL = 'https://inbox.example.com/webhooks/source';
+
+const stops: (() => Promise<void>)[] = [];
+afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
+
+async function start(Api, calls) {
+  const clock = { ms: START_MS };
+  const api = new Api(() => clock.ms);
+  api.maxPageSize = 2;
+  const { url, close } = await api.listen();
+  stops.push(close);
+  const change = (options = {}) => {
+    clock.ms += 1000;
+    return { ...api.change(options), atMs: clock.ms };
+  };
+  return { api, url, clock, change, client: calls(url, api) };
+}
+
+async function read(provider, { webhook }) {
+  const [event] = await readEvents(providerOf(provider), { ...webhook, body: Buffer.from(webhook.body) });
+  return event;
+}
+
+async function all(list) {
+  const items = [];
+  for await (const item of list) items.push(item);
+  return items;
+}
+
+const idsOf = (items) => items.map(({ id }) => String(id));
+const five = (make) => Array.from({ length: 5 }, () => make());
+
+describe.each([['stripe', StripeApi, stripeCalls]])('%s', (provider, Api, calls) => {
+  const { kinds } = new Api();
+
+  test('the client pages through the events of a window, under the ids of their webhooks', async () => {
+    const { api, client, change, clock } = await start(Api, calls);
+    api.addEndpoint(HOOK_URL);
+    change();
+    const changes = five(change);
+    change({ kind: kinds[1] });
+    change({ isSilent: true });
+    const late = change({ lagMs: 60_000 });
+    const ids = idsOf(await Promise.all(changes.map((one) => read(provider, one))));
+    const list = () => client.listEvents(changes[0].atMs, late.atMs, [late.type]);
+
+    expect(await list()).toEqual(ids.toReversed());
+    expect(api.calls.filter((call) => api.isListing(call)).length).toBeGreaterThan(2);
+    clock.ms += 60_000;
+    expect(await list()).toHaveLength(6);
+    expect(api.calls.some((call) => api.isWrite(call))).toBe(false);
+  });
+
+  test.each(kinds)('the client lists and fetches each %s that the preset reads', async (kind) => {
+    const { api, client, change } = await start(Api, calls);
+    const changes = five(() => change({ kind }));
+    const { id } = changes[0];
+    const again = change({ kind, id, note: 'second' });
+    const [before, after] = [await read(provider, changes[0]), await read(provider, again)];
+
+    expect(after).toMatchObject({ type: again.type, object: { id }, missing: [] });
+    expect(after.object.version.value).toBeGreaterThan(before.object.version.value);
+    expect((await client.listObjects(kind)).sort()).toEqual(idsOf(changes).sort());
+    expect(JSON.stringify(await client.fetchObject(kind, id))).toContain('second');
+
+    api.remove(id);
+    expect(await client.listObjects(kind)).toHaveLength(4);
+    expect(await client.fetchObject(kind, id).catch(() => ({ deleted: true }))).toMatchObject({ deleted: true });
+  });
+
+  test('the client lists objects since a time', async () => {
+    const { client, change } = await start(Api, calls);
+    const changes = five(() => change({ isSilent: true }));
+    expect((await client.listObjects(kinds[0], changes[2].atMs)).sort()).toEqual(idsOf(changes.slice(2)).sort());
+  });
+
+  test('the client creates, lists and enables endpoints', async () => {
+    const { api, client, change } = await start(Api, calls);
+    for (const n of [1, 2, 3]) api.addEndpoint(`${HOOK_URL}/${n}`);
+    const types = api.endpoints[0].types.slice(0, 1);
+    const { id } = await client.createEndpoint(HOOK_URL, types, 'chosen');
+    const endpoint = api.endpoints.at(-1);
+
+    expect(endpoint).toMatchObject({ id: String(id), url: HOOK_URL, types, isEnabled: true });
+    expect((await client.listEndpoints()).sort()).toEqual(idsOf(api.endpoints).sort());
+    const { secret } = endpoint;
+    endpoint.isEnabled = false;
+    change();
+    await client.enableEndpoint(endpoint.id);
+    expect(endpoint).toMatchObject({ isEnabled: true, secret: expect.stringContaining(secret) });
+
+    api.mayReadEndpoints = false;
+    await expect(client.listEndpoints()).rejects.toThrow();
+  });
+
+  test('the client fails with a wrong key, and when throttled', async () => {
+    const { api, client } = await start(Api, calls);
+    api.intercept = () => api.throttled(2000);
+    await expect(client.listObjects(kinds[0])).rejects.toThrow(/too many|rate limit/i);
+    api.intercept = undefined;
+    api.apiKey = 'another';
+    await expect(client.listObjects(kinds[0])).rejects.toThrow(/invalid|bad cred/i);
+  });
+});
+
+describe('Stripe', () => {
+  async function startStripe() {
+    const rig = await start(StripeApi, stripeCalls);
+    return { ...rig, stripe: stripeClient(rig.url, rig.api.apiKey) };
+  }
+
+  test('lists hide cancelled subscriptions, inactive prices and connected accounts', async () => {
+    const { stripe, change } = await startStripe();
+    change({ kind: 'subscription', fields: { status: 'canceled' } });
+    change({ kind: 'price', fields: { active: false } });
+    const { id } = change({ account: 'acct_a' });
+    const count = async (list) => (await all(list)).length;
+
+    expect(await count(stripe.subscriptions.list())).toBe(0);
+    expect(await count(stripe.subscriptions.list({ status: 'all' }))).toBe(1);
+    expect(await count(stripe.prices.list())).toBe(0);
+    expect(await count(stripe.prices.list({ active: false }))).toBe(1);
+    expect(await count(stripe.customers.list())).toBe(0);
+    expect(idsOf(await all(stripe.accounts.list()))).toEqual(['acct_a']);
+    expect(idsOf(await all(stripe.customers.list({}, { stripeAccount: 'acct_a' })))).toEqual([id]);
+    expect(await count(stripe.events.list({ type: 'customer.*' }, { stripeAccount: 'acct_a' }))).toBe(1);
+    await expect(stripe.customers.list({ status: 'all' })).rejects.toMatchObject({ code: 'parameter_unknown' });
+    await expect(stripe.events.list({ created: { gte: START_MS } })).rejects.toMatchObject({ statusCode: 400 });
+  });
+
+  test('thin events come in pages, and take only RFC 3339 times', async () => {
+    const { stripe, change } = await startStripe();
+    const [{ type }] = five(() => change({ isThin: true }));
+    const created = { gt: new Date(START_MS + 1000).toISOString() };
+
+    expect(await all(stripe.v2.core.events.list({ created, types: [type, 'v1.invoice.paid'] }))).toHaveLength(4);
+    await expect(stripe.v2.core.events.list({ created: { gte: 1 } })).rejects.toMatchObject({ statusCode: 400 });
+  });
+
+  test("an endpoint's secret is in its first reply, and in a replay of that", async () => {
+    const { api, stripe } = await startStripe();
+    await expect(stripe.webhookEndpoints.list()).rejects.toMatchObject({ statusCode: 403 });
+    api.mayReadEndpoints = true;
+    const params = { url: HOOK_URL, enabled_events: ['*'], connect: true, api_version: '2024-06-20' };
+    const create = (more = {}) => stripe.webhookEndpoints.create({ ...params, ...more }, { idempotencyKey: 'once' });
+    const { secret, ...shown } = await create();
+
+    expect(api.endpoints).toMatchObject([{ secret }]);
+    expect(shown).toMatchObject({ application: 'ca_mock', api_version: '2024-06-20' });
+    expect(await stripe.webhookEndpoints.retrieve(shown.id)).toEqual(shown);
+    await expect(create({ connect: false })).rejects.toMatchObject({ type: 'StripeIdempotencyError' });
+    await stripe.webhookEndpoints.del(shown.id);
+    expect(await create()).toEqual({ secret, ...shown });
+    expect(api.endpoints).toEqual([]);
+  });
+
+  test('an event destination shows its URL and secret only when they are included', async () => {
+    const { api, stripe } = await startStripe();
+    const destinations = stripe.v2.core.eventDestinations;
+    five(() => api.addEndpoint(HOOK_URL, undefined, { isThin: true }));
+    const { id, webhook_endpoint } = await destinations.create({
+      name: 'inbox',
+      type: 'webhook_endpoint',
+      event_payload: 'thin',
+      enabled_events: ['v1.customer.updated'],
+      events_from: ['@accounts'],
+      status: 'disabled',
+      webhook_endpoint: { url: HOOK_URL },
+      include: ['webhook_endpoint.signing_secret'],
+    });
+
+    expect(webhook_endpoint).toEqual({ signing_secret: api.endpoints[5].secret, url: null });
+    const listed = await all(destinations.list({ include: ['webhook_endpoint.url'] }));
+    expect(listed.map((one) => one.webhook_endpoint)).toEqual(Array(6).fill({ signing_secret: null, url: HOOK_URL }));
+    expect(await destinations.enable(id)).toMatchObject({ status: 'enabled', events_from: ['@accounts'] });
+    await expect(destinations.retrieve(id, { include: ['webhook_endpoint.signing_secret'] })).rejects.toThrow();
+    await destinations.del(id);
+    expect(api.endpoints).toHaveLength(5);
+  });
+});
