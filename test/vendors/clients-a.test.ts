@@ -1,6 +1,9 @@
+import { generateKeyPairSync, sign } from 'node:crypto';
 import { readEvents } from '../../lib/providers/read/read-events';
 import { providerOf } from '../../lib/providers/resolve';
+import { GithubApi } from '../support/github-api';
 import { StripeApi } from '../support/stripe-api';
+import githubCalls, { githubClient } from './clients/github';
 import stripeCalls, { stripeClient } from './clients/stripe';
 
 const START_MS = Date.UTC(2026, 11, 1);
@@ -36,7 +39,10 @@ async function all(list) {
 const idsOf = (items) => items.map(({ id }) => String(id));
 const five = (make) => Array.from({ length: 5 }, () => make());
 
-describe.each([['stripe', StripeApi, stripeCalls]])('%s', (provider, Api, calls) => {
+describe.each([
+  ['stripe', StripeApi, stripeCalls],
+  ['github', GithubApi, githubCalls],
+])('%s', (provider, Api, calls) => {
   const { kinds } = new Api();
 
   test('the client pages through the events of a window, under the ids of their webhooks', async () => {
@@ -182,5 +188,98 @@ describe('Stripe', () => {
     await expect(destinations.retrieve(id, { include: ['webhook_endpoint.signing_secret'] })).rejects.toThrow();
     await destinations.del(id);
     expect(api.endpoints).toHaveLength(5);
+  });
+});
+
+describe('GitHub', () => {
+  const repo = { owner: 'acme', repo: 'site' };
+
+  async function startGithub() {
+    const rig = await start(GithubApi, githubCalls);
+    return { ...rig, octokit: githubClient(rig.url, rig.api.apiKey) };
+  }
+
+  test('issues include pull requests under other ids, and both lists hide what is closed', async () => {
+    const { api, octokit, change } = await startGithub();
+    const pulls = [change({ kind: 'pull_request' }), change({ kind: 'pull_request' })];
+    const closed = change({ fields: { state: 'closed' } });
+    const issues = await octokit.paginate(octokit.issues.listForRepo, repo);
+
+    expect(issues).toMatchObject([{ pull_request: {} }, { pull_request: {} }]);
+    expect(idsOf(issues)).not.toContain(pulls[0].id);
+    const listed = await octokit.paginate(octokit.pulls.list, { ...repo, sort: 'updated' });
+    expect(idsOf(listed)).toEqual(idsOf(pulls));
+    expect(listed[0]).not.toHaveProperty('merged');
+    await expect(octokit.pulls.list({ ...repo, since: '2026-12-01T00:00:00Z' })).rejects.toMatchObject({ status: 400 });
+    api.remove(closed.id);
+    await expect(octokit.issues.get({ ...repo, issue_number: 3 })).rejects.toMatchObject({ status: 410 });
+  });
+
+  test('a hook has deliveries only while active, and their ids keep every digit', async () => {
+    const { api, octokit, change } = await startGithub();
+    const [hook] = api.addEndpoint(HOOK_URL);
+    api.addEndpoint(`${HOOK_URL}/other`);
+    const target = { ...repo, hook_id: 42 };
+    const { webhook } = change();
+    hook.isEnabled = false;
+    change();
+    hook.isEnabled = true;
+    const { data } = await octokit.repos.listWebhookDeliveries(target);
+    const delivery = { ...target, delivery_id: data[0].id };
+
+    expect(data).toHaveLength(1);
+    expect((await octokit.repos.getWebhookDelivery(delivery)).data.request.payload).toEqual(JSON.parse(webhook.body));
+    expect((await octokit.repos.redeliverWebhookDelivery(delivery)).status).toBe(202);
+    expect((await octokit.repos.getWebhook(target)).data.last_response.code).toBe(502);
+    await octokit.repos.deleteWebhook(target);
+    await expect(octokit.repos.listWebhookDeliveries(target)).rejects.toMatchObject({ status: 404 });
+  });
+
+  test('recorded attempts and objects are served without a hook being added', async () => {
+    const { api, octokit, client } = await startGithub();
+    for (const guid of 'abc') api.record({ guid, event: 'push', payload: {} });
+    api.objects.set('/repos/acme/site/issues/4', { id: 400 });
+
+    expect(await client.listEvents(START_MS, START_MS)).toEqual(['c', 'b', 'a']);
+    expect((await octokit.issues.get({ ...repo, issue_number: 4 })).data).toEqual({ id: 400 });
+    await expect(octokit.repos.get(repo)).rejects.toMatchObject({ status: 404 });
+    await expect(octokit.repos.getWebhook({ ...repo, hook_id: 42 })).rejects.toMatchObject({ status: 403 });
+  });
+
+  test("a PATCH of an organisation's hook drops its secret, and one of its config does not", async () => {
+    const { api, octokit } = await startGithub();
+    api.mayReadEndpoints = true;
+    const params = { org: 'acme', config: { url: HOOK_URL, secret: 'chosen' } };
+    await expect(octokit.orgs.createWebhook(params)).rejects.toMatchObject({ status: 422 });
+    const { data } = await octokit.orgs.createWebhook({ ...params, name: 'web' });
+    const target = { org: 'acme', hook_id: data.id };
+
+    expect(data).toMatchObject({ events: ['push'], config: { content_type: 'form', secret: '********' } });
+    await expect(octokit.orgs.createWebhook({ ...params, name: 'web' })).rejects.toMatchObject({ status: 422 });
+    await octokit.orgs.updateWebhookConfigForOrg({ ...target, content_type: 'json' });
+    expect(api.endpoints).toMatchObject([{ secret: 'chosen', contentType: 'json' }]);
+    await octokit.orgs.updateWebhook({ ...target, active: true });
+    expect(api.endpoints[0].secret).toBeUndefined();
+  });
+
+  test("an app's hook needs the app's own token", async () => {
+    const { api, url, octokit, change } = await startGithub();
+    const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+    Object.assign(api, { hook: 'app/hook', app: { id: '1234', publicKey } });
+    api.addEndpoint(HOOK_URL);
+    change();
+    const content = [{ alg: 'RS256' }, { iss: '1234', iat: START_MS / 1000, exp: START_MS / 1000 + 300 }]
+      .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+      .join('.');
+    const { apps } = githubClient(
+      url,
+      `${content}.${sign('sha256', Buffer.from(content), privateKey).toString('base64url')}`,
+    );
+
+    await expect(octokit.apps.getWebhookConfigForApp()).rejects.toMatchObject({ status: 401 });
+    await apps.updateWebhookConfigForApp({ secret: 'chosen' });
+    expect((await apps.getWebhookConfigForApp()).data.url).toBe(HOOK_URL);
+    expect(api.endpoints).toMatchObject([{ secret: 'chosen' }]);
+    expect((await apps.listWebhookDeliveries()).data).toMatchObject([{ installation_id: 7 }]);
   });
 });
