@@ -1,9 +1,11 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { readEvents } from '../../lib/providers/read/read-events';
 import { providerOf } from '../../lib/providers/resolve';
+import { PaddleApi } from '../apis/mocks/paddle';
 import { GithubApi } from '../support/github-api';
 import { StripeApi } from '../support/stripe-api';
 import githubCalls, { githubClient } from './clients/github';
+import paddleCalls, { paddleClient } from './clients/paddle';
 import stripeCalls, { stripeClient } from './clients/stripe';
 
 const START_MS = Date.UTC(2026, 11, 1);
@@ -42,6 +44,7 @@ const five = (make) => Array.from({ length: 5 }, () => make());
 describe.each([
   ['stripe', StripeApi, stripeCalls],
   ['github', GithubApi, githubCalls],
+  ['paddle', PaddleApi, paddleCalls],
 ])('%s', (provider, Api, calls) => {
   const { kinds } = new Api();
 
@@ -281,5 +284,62 @@ describe('GitHub', () => {
     expect((await apps.getWebhookConfigForApp()).data.url).toBe(HOOK_URL);
     expect(api.endpoints).toMatchObject([{ secret: 'chosen' }]);
     expect((await apps.listWebhookDeliveries()).data).toMatchObject([{ installation_id: 7 }]);
+  });
+});
+
+describe('Paddle', () => {
+  async function startPaddle() {
+    const rig = await start(PaddleApi, paddleCalls);
+    return { ...rig, paddle: paddleClient(rig.url, rig.api.apiKey) };
+  }
+
+  test("a destination's notifications are those of its active time, and a replay keeps the event's id", async () => {
+    const { api, paddle, client, change } = await startPaddle();
+    const [endpoint] = api.addEndpoint(HOOK_URL);
+    api.addEndpoint(`${HOOK_URL}/other`);
+    const changes = five(change);
+    endpoint.isEnabled = false;
+    const { atMs } = change();
+    endpoint.isEnabled = true;
+    const from = new Date(changes[1].atMs).toISOString();
+    const list = () =>
+      all(paddle.notifications.list({ notificationSettingId: [endpoint.id], from, orderBy: 'id[ASC]' }));
+    const bodies = changes.slice(1).map(({ webhook }) => JSON.parse(webhook.body));
+
+    expect(await list()).toMatchObject(
+      bodies.map((body) => ({ id: body.notification_id, payload: { eventId: body.event_id } })),
+    );
+    expect(await client.listEvents(0, atMs)).toHaveLength(6);
+    const { notificationId } = await paddle.notifications.replay(bodies[0].notification_id);
+    expect((await list()).at(-1)).toMatchObject({
+      id: notificationId,
+      origin: 'replay',
+      payload: { eventId: bodies[0].event_id },
+    });
+  });
+
+  test('lists refuse what Paddle lacks, hide archived customers and always name a next page', async () => {
+    const { api, url, paddle, change } = await startPaddle();
+    change({ kind: 'customer', fields: { status: 'archived' } });
+    const refusal = { code: 'invalid_field' };
+
+    await expect(paddle.events.list({ from: '2026-12-01T00:00:00Z' }).next()).rejects.toMatchObject(refusal);
+    await expect(paddle.transactions.list({ perPage: 31 }).next()).rejects.toMatchObject(refusal);
+    expect(await all(paddle.customers.list())).toEqual([]);
+    const reply = await api.fetch(`${url}/events`, { headers: { authorization: `Bearer ${api.apiKey}` } });
+    expect((await reply.json()).meta.pagination).toMatchObject({
+      has_more: false,
+      next: expect.stringContaining('after=evt_'),
+    });
+    api.intercept = () => api.throttled(2000);
+    await expect(paddle.events.list().next()).rejects.toMatchObject({ retryAfter: 2 });
+  });
+
+  test("a destination's secret can be read again", async () => {
+    const { api, paddle } = await startPaddle();
+    const [{ secret }] = api.addEndpoint(HOOK_URL, ['customer.updated']);
+    expect(await paddle.notificationSettings.list()).toMatchObject([
+      { endpointSecretKey: secret, subscribedEvents: [{ name: 'customer.updated' }] },
+    ]);
   });
 });
