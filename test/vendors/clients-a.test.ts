@@ -2,10 +2,12 @@ import { generateKeyPairSync, sign } from 'node:crypto';
 import { readEvents } from '../../lib/providers/read/read-events';
 import { providerOf } from '../../lib/providers/resolve';
 import { PaddleApi } from '../apis/mocks/paddle';
+import { PolarApi } from '../apis/mocks/polar';
 import { GithubApi } from '../support/github-api';
 import { StripeApi } from '../support/stripe-api';
 import githubCalls, { githubClient } from './clients/github';
 import paddleCalls, { paddleClient } from './clients/paddle';
+import polarCalls, { polarClient } from './clients/polar';
 import stripeCalls, { stripeClient } from './clients/stripe';
 
 const START_MS = Date.UTC(2026, 11, 1);
@@ -45,6 +47,7 @@ describe.each([
   ['stripe', StripeApi, stripeCalls],
   ['github', GithubApi, githubCalls],
   ['paddle', PaddleApi, paddleCalls],
+  ['polar', PolarApi, polarCalls],
 ])('%s', (provider, Api, calls) => {
   const { kinds } = new Api();
 
@@ -341,5 +344,44 @@ describe('Paddle', () => {
     expect(await paddle.notificationSettings.list()).toMatchObject([
       { endpointSecretKey: secret, subscribedEvents: [{ name: 'customer.updated' }] },
     ]);
+  });
+});
+
+describe('Polar', () => {
+  async function startPolar() {
+    const rig = await start(PolarApi, polarCalls);
+    return { ...rig, webhooks: polarClient(rig.url, rig.api.apiKey).webhooks };
+  }
+
+  test('deliveries have exclusive bounds, an id for each endpoint, and no payload once archived', async () => {
+    const { api, webhooks, change, clock } = await startPolar();
+    const [endpoint] = api.addEndpoint(HOOK_URL);
+    api.addEndpoint(`${HOOK_URL}/other`);
+    const [first, { webhook }, third] = five(change);
+    const [start_timestamp, end_timestamp] = [first, third].map(({ atMs }) => new Date(atMs).toISOString());
+    const events = async (query = {}) =>
+      (await all(webhooks.iterListWebhookDeliveries({ start_timestamp, end_timestamp, ...query }))).map(
+        (one) => one.webhook_event,
+      );
+    const id = webhook.headers['webhook-id'];
+
+    expect(await events({ endpoint_id: endpoint.id })).toMatchObject([{ id, payload: webhook.body }]);
+    expect(new Set(idsOf(await events())).size).toBe(2);
+    await webhooks.redeliverWebhookEvent(id);
+    expect((await events({ end_timestamp: undefined }))[0].id).toBe(id);
+    clock.ms += 91 * 86_400_000;
+    expect(await events({ endpoint_id: endpoint.id })).toMatchObject([{ id, payload: null, is_archived: true }]);
+  });
+
+  test('a disabled endpoint gets no deliveries, and its secret can be read again', async () => {
+    const { api, webhooks, change } = await startPolar();
+    const [{ id, secret }] = api.addEndpoint(HOOK_URL);
+    expect(await webhooks.updateWebhookEndpoint(id, { enabled: false })).toMatchObject({ secret });
+    change();
+
+    expect(await webhooks.listWebhookDeliveries()).toEqual({ items: [], pagination: { total_count: 0, max_page: 0 } });
+    await expect(webhooks.listWebhookDeliveries({ limit: 101 })).rejects.toMatchObject({ statusCode: 422 });
+    const chosen = { url: HOOK_URL, format: 'raw', events: ['order.paid'], secret: 'chosen' };
+    await expect(webhooks.createWebhookEndpoint(chosen)).rejects.toMatchObject({ statusCode: 400 });
   });
 });
