@@ -1,5 +1,7 @@
 import { Command } from 'commander';
+import { addBackfill } from './commands/backfill';
 import { addBulkCommands } from './commands/bulk';
+import { addConnect } from './commands/connect';
 import { addConsole } from './commands/console';
 import { addDev } from './commands/dev';
 import { addDoctor } from './commands/doctor';
@@ -41,9 +43,10 @@ export function createProgram(): Command {
       ),
     );
 
-  for (const add of [addInit, addDev, addSecrets, addSend, addListen, addStatus, addConsole]) add(program);
+  for (const add of [addInit, addDev, addSecrets, addConnect, addSend, addListen, addStatus, addConsole]) add(program);
   addBulkCommands(program, addEvents(program));
-  for (const add of [addObjects, addPause, addReconcile, addRefusals, addVerify, addPostgres, addDoctor]) add(program);
+  for (const add of [addObjects, addPause, addReconcile, addBackfill, addRefusals, addVerify, addPostgres, addDoctor])
+    add(program);
   refuseRepeatedFlags(program);
   return program;
 }

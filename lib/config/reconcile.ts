@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { parseDuration } from '../model/duration';
 import { canReconcile, canRedeliver, canRefetch } from '../providers/abilities';
+import { apiOf } from '../providers/definition/inspect-api';
 import type { ProviderSettings } from '../providers/definition/settings';
 import { text } from '../providers/definition/typed-values';
-import { apiOf } from '../providers/definition/inspect-api';
 import { PRESETS } from '../providers/presets';
 import { PRESET_NAMES, presetOf } from '../providers/resolve';
 import { type ConfigContext, duration, moduleFile, url } from './fields';

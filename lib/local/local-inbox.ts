@@ -53,6 +53,8 @@ interface Handlers {
   readonly reconciler: ReturnType<typeof createReconciler>;
 }
 
+type Reconciler = ReturnType<typeof createReconciler>;
+
 const RECONCILER_TIMEOUT_MS = 30_000;
 const MAX_REFUSALS_KEPT = 1_000;
 const HOUR_MS = 3_600_000;
@@ -145,7 +147,7 @@ export class LocalInbox {
   private async install(config: InboxConfig): Promise<void> {
     const { dataDir, isForTests, reader, allowHosts } = this.options;
     const runtime = localRuntime(this.endpoints, this.log);
-    const resources = { ...(await provision(runtime.aws, config, 'local')), baseUrl: this.server.url };
+    const resources = await provision(runtime.aws, config, 'local');
     const embedded = this.options.databases ?? (await unsetDatabases(config, new Secrets(runtime, resources.name)));
     const databases = await this.databases.urlsOf(embedded);
     const activate = (): void =>
@@ -242,7 +244,13 @@ export class LocalInbox {
     const setup = setupOf(deployment, this.log, () => this.offsetMs);
     const lifetimes = { ...setup.runtime.lifetimes, resendAfterMs: FIRST_RESEND_MS };
     const ingest = createIngest({ ...setup, runtime: { ...setup.runtime, lifetimes } });
-    this.handlers = { setup, ingest, reconciler: createReconciler(setup) };
+    let handler: Reconciler | undefined;
+    // The first deployment comes before the port is known.
+    const reconciler: Reconciler = (task, invocation) => {
+      handler ??= createReconciler({ ...setup, resources: { ...setup.resources, baseUrl: this.server.url } });
+      return handler(task, invocation);
+    };
+    this.handlers = { setup, ingest, reconciler };
     if (this.pool) this.pool.deploy(deployment);
     else this.pool = new WorkerPool(deployment, process.env, this.log);
     this.watchQueues();

@@ -18,14 +18,17 @@ export interface EndpointNote {
   readonly attempt?: string;
   /** The version of the source's secret that the provider has. */
   readonly secretGeneration?: string;
+  /** `connect` has mended it, and no poll has yet reported the time in which it got nothing. */
+  readonly wasSilent?: boolean;
   /** The provider has been told to keep a list of events. */
   readonly isListEnabled?: boolean;
   /** The tenant of one of the source's webhooks, or an empty text if that had none. */
   readonly sampleTenant?: string;
 }
 
-export function isBroken(state: EndpointState | undefined): boolean {
-  return state === 'disabled' || state === 'missing' || state === 'elsewhere';
+/** Whether the provider makes no attempts at it. */
+export function isSilent(state: EndpointState | undefined): boolean {
+  return state === 'disabled' || state === 'missing';
 }
 
 /** Undefined for an endpoint that is not known to be broken. */

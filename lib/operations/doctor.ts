@@ -5,6 +5,7 @@ import { statusOf } from '../model/progress';
 import type { InboundRequest } from '../providers/definition/http';
 import { signRequest } from '../providers/tools/sign';
 import { type AlarmReach, alarmProblem } from './alarms';
+import { checkEndpoints } from './endpoint-checks';
 import { type Inbox, urlOf } from './inbox';
 import { post } from './send';
 import { inboxStatus } from './status';
@@ -35,6 +36,7 @@ export async function* examine(inbox: Inbox, processingWaitMs: number): AsyncGen
   yield check('heartbeat', ageMs < MAX_HEARTBEAT_AGE_MS, `swept ${Math.max(0, Math.round(ageMs / 1000))} s ago`, fix);
 
   if (Object.values(inbox.config.destinations).some(writesTable)) yield* await checkTables(inbox);
+  yield* checkEndpoints(inbox);
 
   try {
     yield* probe(inbox, processingWaitMs);

@@ -1,6 +1,12 @@
 import type { Source } from '../config/resolved';
+import { type EndpointState, endpointProblem } from '../model/endpoint';
+import { watchesEndpoint } from '../providers/abilities';
+import { apiOf, listedKinds } from '../providers/definition/inspect-api';
+import { endpointRemedy } from '../providers/endpoint-remedy';
 import type { IndexEntry } from '../store/event-index';
+import { type UnfinishedBackfill, unfinishedBackfill } from './backfill';
 import { type Inbox, isoTime, urlOf } from './inbox';
+import { keepsApiKey } from './provider-api';
 
 export type SecretState = 'set' | 'not-set';
 
@@ -21,6 +27,17 @@ export interface SourceStatus {
     /** A range that the provider no longer listed, for a week after that was noticed. */
     readonly lost: { readonly from: string | null; readonly until: string | null } | null;
   } | null;
+  /** As the last poll or `connect` found it. Null where none has looked. */
+  readonly endpoint: EndpointStatus | null;
+  readonly backfill: UnfinishedBackfill | null;
+}
+
+export interface EndpointStatus {
+  readonly state: EndpointState;
+  /** What is broken, and how to mend it. */
+  readonly problem: string | null;
+  /** Why the state is unknown. */
+  readonly notChecked: string | null;
 }
 
 const RECENT_PER_SOURCE = 10;
@@ -28,7 +45,7 @@ const LOST_SHOWN_MS = 7 * 86_400_000;
 
 export async function sourceStatus(inbox: Inbox, source: Source, recent: readonly IndexEntry[]): Promise<SourceStatus> {
   const { store, secretAdmin } = inbox;
-  const { name, provider, reconcile, refetch } = source;
+  const { name, provider, reconcile } = source;
   const latest = recent.filter((entry) => entry.source === name).slice(0, RECENT_PER_SOURCE);
   const { current, earlier, changedAtMs = 0 } = await secretAdmin.generations(store.secrets.signingRef(source).id);
   const sinceRotation = earlier.length === 0 ? [] : latest.filter(({ receivedAtMs }) => receivedAtMs >= changedAtMs);
@@ -43,7 +60,7 @@ export async function sourceStatus(inbox: Inbox, source: Source, recent: readonl
     previousSecretUsedAt: isoTime(
       events.find(({ secretGeneration = '' }) => earlier.includes(secretGeneration))?.receivedAtMs,
     ),
-    apiKey: reconcile || refetch ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
+    apiKey: keepsApiKey(source) ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
     lastEventAt: isoTime(latest[0]?.receivedAtMs),
     poll: poll
       ? {
@@ -52,7 +69,18 @@ export async function sourceStatus(inbox: Inbox, source: Source, recent: readonl
           lost: lost ? { from: isoTime(lost.fromMs), until: isoTime(lost.untilMs) } : null,
         }
       : null,
+    endpoint: await endpointStatus(inbox, source),
+    backfill: listedKinds(apiOf(provider)).length > 0 ? await unfinishedBackfill(inbox, name) : null,
   };
+}
+
+export async function endpointStatus({ store, runtime }: Inbox, source: Source): Promise<EndpointStatus | null> {
+  const note = watchesEndpoint(source) ? await store.cursors.endpoint(source.name) : {};
+  const { state, detail = null } = note;
+  if (state === undefined) return null;
+  const fault = endpointProblem(note);
+  const problem = fault === undefined ? null : `${fault}; ${endpointRemedy(source, runtime.hints)}`;
+  return { state, problem, notChecked: state === 'unknown' ? detail : null };
 }
 
 export async function secretState({ secretAdmin }: Inbox, id: string): Promise<SecretState> {

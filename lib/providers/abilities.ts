@@ -5,6 +5,11 @@ import type { ProviderSettings } from './definition/settings';
 
 // What a provider's `api` makes possible without a module.
 
+interface Polling {
+  readonly provider: ProviderSettings;
+  readonly reconcile?: { readonly everyMs?: number; readonly module?: string };
+}
+
 export function canReconcile(provider: ProviderSettings): boolean {
   return apiOf(provider).events !== undefined || polledKinds(apiOf(provider)).length > 0;
 }
@@ -20,4 +25,9 @@ export function canRefetch(provider: ProviderSettings): boolean {
 
 export function canConnect(provider: ProviderSettings): boolean {
   return listOf(apiOf(provider).endpoints).some(({ create, update }) => create ?? update);
+}
+
+/** Whether the source's polls look at its endpoint. */
+export function watchesEndpoint({ provider, reconcile }: Polling): boolean {
+  return apiOf(provider).endpoints !== undefined && reconcile?.everyMs !== undefined && !reconcile.module;
 }

@@ -37,7 +37,8 @@ export async function runBackfill(base: Base, request: BackfillTask): Promise<Po
   const scope = backfillScope(request.kinds);
   const { sinceMs = 0 } = request;
   const earlier = bookmark.value;
-  const resumed = earlier?.walk?.scope === scope && earlier.walk.sinceMs === sinceMs ? earlier : undefined;
+  const isSame = earlier?.walk?.scope === scope && earlier.walk.sinceMs === sinceMs;
+  const resumed = isSame && !request.restart ? earlier : undefined;
   const begun = { startMs: nowMs, throughMs: nowMs, walk: { sinceMs, untilMs: nowMs, scope } };
   const cursor: Cursor = { ...(resumed ?? begun), notBeforeMs: earlier?.notBeforeMs, ranAtMs: nowMs };
   const counts = { listed: cursor.walk?.listed ?? 0, recovered: 0 };

@@ -1,6 +1,6 @@
 import type { ReconcilerSource } from '../config/function-configs';
 import { endpointProblem } from '../model/endpoint';
-import { apiOf } from '../providers/definition/inspect-api';
+import { watchesEndpoint } from '../providers/abilities';
 import { endpointRemedy } from '../providers/endpoint-remedy';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { Store } from '../store/store';
@@ -11,8 +11,8 @@ export async function reportEndpoint(
   store: Store,
   source: ReconcilerSource,
 ): Promise<void> {
-  const { name, provider, reconcile } = source;
-  if (!apiOf(provider).endpoints || reconcile?.module) return;
+  const { name } = source;
+  if (!watchesEndpoint(source)) return;
   const problem = endpointProblem(await store.cursors.endpoint(name));
   if (problem === undefined) return;
   const detail = `${problem}; ${endpointRemedy(source, runtime.hints)}`;

@@ -25,6 +25,8 @@ export interface BackfillTask {
   readonly source: string;
   readonly kinds: readonly string[];
   readonly sinceMs?: number;
+  /** Begin one in any case. */
+  readonly restart?: boolean;
 }
 
 export interface PollReport {

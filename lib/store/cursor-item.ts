@@ -46,6 +46,7 @@ interface StoredEndpointNote {
   url?: string;
   attempt?: string;
   secretGeneration?: string;
+  wasSilent?: boolean;
   isListEnabled?: boolean;
   sampleTenant?: string;
 }
@@ -87,6 +88,7 @@ function copySearch(search: FirstWebhookSearch | StoredSearch): Whole<FirstWebho
 }
 
 function copyEndpoint(note: EndpointNote | StoredEndpointNote): Whole<EndpointNote & StoredEndpointNote> {
-  const { state, detail, ids, types, fields, url, attempt, secretGeneration, isListEnabled, sampleTenant } = note;
-  return { state, detail, ids, types, fields, url, attempt, secretGeneration, isListEnabled, sampleTenant };
+  const { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, isListEnabled, sampleTenant } =
+    note;
+  return { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, isListEnabled, sampleTenant };
 }

@@ -13,9 +13,11 @@ import { ensureTable } from '../local/provision';
 import { parseDuration } from '../model/duration';
 import { UserError } from '../model/errors';
 import { dueAtMs, isOpen } from '../model/run';
+import { planBackfill } from '../operations/backfill';
 import { type EventDetail, type EventSummary, listEvents, showEvent } from '../operations/events';
 import { workEntries } from '../operations/find-events';
 import { destinationNamed, type Inbox, openInbox } from '../operations/inbox';
+import { reconcileNow } from '../operations/reconcile';
 import { planReplay } from '../operations/replay';
 import { secretNamed, setSecret } from '../operations/secrets';
 import { type SendRequest, sendEvent } from '../operations/send';
@@ -127,6 +129,18 @@ export class Host {
     const plan = await planReplay(this.inbox, filter, options).catch(inOptionNames);
     const { count: matched, destinations, notRunning } = plan;
     return { matched, destinations, notRunning, ...(await plan.apply().catch(inOptionNames)) };
+  }
+
+  async reconcile(source: string): Promise<{ listed: number; recovered: number }> {
+    const { status, listed, recovered, error } = await reconcileNow(this.inbox, { source });
+    if (status !== 'complete') throw new UserError(error ?? 'the poll could not finish');
+    return { listed, recovered };
+  }
+
+  async backfill(source: string, kinds: readonly string[]): Promise<{ listed: number }> {
+    const { status, listed, error } = await (await planBackfill(this.inbox, { source, kinds })).apply();
+    if (status !== 'complete') throw new UserError(error ?? 'the backfill could not finish');
+    return { listed };
   }
 
   async kill(destination: string, options: KillOptions): Promise<void> {

@@ -37,7 +37,7 @@ export interface StartInboxOptions {
    * @default - only those that `postgres` names
    */
   readonly databases?: readonly string[];
-  /** By source, for `refetch` and `reconcile`. */
+  /** By source, for `refetch`, `reconcile` and `backfill`. */
   readonly apiKeys?: Readonly<Record<string, string>>;
   /**
    * Hosts beyond loopback that are really called, on any port, such as a database's container.
@@ -92,6 +92,10 @@ export interface TestInbox {
   events(filter?: ListQuery): Promise<EventSummary[]>;
   /** Revives the matching runs that have not succeeded, as `events replay` does. `drain` then waits for them. */
   replay(filter: EventQuery, options?: ReplayOptions): Promise<ReplayResult>;
+  /** Polls the source's API now, as `reconcile` does. It throws if the poll fails. */
+  reconcile(source: string): Promise<{ readonly listed: number; readonly recovered: number }>;
+  /** Brings in the provider's objects, of these kinds or all, as `backfill` does. It throws if that fails. */
+  backfill(source: string, kinds?: readonly string[]): Promise<{ readonly listed: number }>;
   /** Has the process of one attempt at a destination's handler die, as it might on Lambda. */
   kill(destination: string, options?: KillOptions): Promise<void>;
   /** Drains, and gives the calls that would have left the machine, oldest first: all, or one destination's. */
@@ -169,6 +173,8 @@ export async function startInbox(options: StartInboxOptions): Promise<TestInbox>
     event: (source, id) => call('event', source, id),
     events: (filter = {}) => call('events', filter),
     replay: (filter, options = {}) => call('replay', filter, options),
+    reconcile: (source) => call('reconcile', source),
+    backfill: (source, kinds = []) => call('backfill', source, kinds),
     kill: (destination, options = {}) => call('kill', destination, options),
     captured: (destination) => call('captured', destination),
     stop() {

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import { UserError } from '../../model/errors';
+import { printable } from '../../model/printable';
 import { type Inbox, sourceNamed } from '../../operations/inbox';
 import { type PollRequest, type Reconciled, reconcileNow } from '../../operations/reconcile';
+import { endpointStatus } from '../../operations/source-status';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { aboutEarlyEvents } from '../early-events';
 import { examples, time } from '../options';
-import { counted, progress, report, shortTime } from '../output';
+import { counted, note, progress, report, shortTime } from '../output';
 
 interface ReconcileOptions {
   readonly since?: number;
@@ -34,7 +36,10 @@ export function addReconcile(program: Command): void {
         if (count.recovered === 0) return conclude(command, count, false);
         await confirm(command, questionAbout(count, since));
       }
-      conclude(command, await poll(inbox, request), dryRun);
+      const result = await poll(inbox, request);
+      const endpoint = await endpointStatus(inbox, sourceNamed(inbox, source));
+      if (endpoint?.problem) note(printable(`warning: ${endpoint.problem}`));
+      conclude(command, result, dryRun);
     });
 }
 

@@ -19,7 +19,7 @@ export function addSecrets(program: Command): void {
     .command('set')
     .description('set or rotate a secret, from a hidden prompt or standard input')
     .argument('<name>', "a source, an HTTP destination, or one of config's secrets")
-    .option('--api', "set the source's API key, for refetch and reconcile")
+    .option('--api', "set the source's API key, for refetch, reconcile, backfill and connect")
     .allowExcessArguments()
     .addHelpText(
       'after',

@@ -91,13 +91,18 @@ function describeStatus(status: Status, hints: Hints, nowMs: number): string {
     .join('\n\n');
 }
 
-function adviceOn({ name, previousSecretUsedAt, poll }: SourceStatus, hints: Hints): (string | false)[] {
+function adviceOn(source: SourceStatus, hints: Hints): (string | false | null | undefined)[] {
+  const { name, previousSecretUsedAt, poll, endpoint, backfill } = source;
   const pollError = poll?.error ?? '';
   return [
     previousSecretUsedAt !== null &&
       `${name} still signed with its previous secret at ${shortTime(previousSecretUsedAt)}; do not retire it yet.`,
     pollError !== '' && `The poll of ${name} fails (${pollError}): ${hints.command(`reconcile ${name}`)}`,
     Boolean(poll?.lost) && `${name} can no longer list what happened from ${poll?.lost?.from} to ${poll?.lost?.until}.`,
+    endpoint?.problem && `${name} gets no webhooks, or not all: ${endpoint.problem}`,
+    endpoint?.notChecked && `The endpoint of ${name} is not checked, since ${endpoint.notChecked}.`,
+    backfill &&
+      `A backfill of ${name} has listed ${counted(backfill.listed, 'object')}${backfill.error ? ` and failed (${backfill.error})` : ''}. Unless it is still running, go on with: ${hints.command(backfill.command)}`,
   ];
 }
 

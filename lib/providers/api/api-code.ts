@@ -25,7 +25,7 @@ export interface Place extends Fields {
 }
 
 /** What a preset's `api` cannot say as data. */
-export interface ApiCode<Settings = object> extends Pick<ApiManners, 'advise'> {
+export interface ApiCode<Settings extends object = object> extends Pick<ApiManners, 'advise'> {
   /** The key of `reconcile` that names the endpoint, if not `endpoint`. */
   readonly endpointKey?: string;
   /** Adds to the source's own `reconcile.` fields. */

@@ -1,8 +1,7 @@
-import { type EndpointNote, isBroken } from '../../model/endpoint';
-import { bounded, UserError } from '../../model/errors';
+import { type EndpointNote, isSilent } from '../../model/endpoint';
 import type { ApiEndpoints } from '../definition/api-definition';
-import { ApiRefusal, retryWaitMs } from './client';
-import { findEndpoints, judged, spelt } from './endpoints';
+import { retryWaitMs } from './client';
+import { findEndpoints, judged, spelt, unknownFor } from './endpoints';
 import { chosen } from './fields';
 import type { PollQuery, PollStep } from './poller';
 import type { Session } from './session';
@@ -22,9 +21,9 @@ export async function* checkEndpoint(session: Session, query: PollQuery): AsyncG
 
   // Such a list holds only attempts, so nothing tells what happened while none were made.
   const listsAttempts = chosen(session.setup.definition.events, session.fields)?.of === 'deliveries';
-  const wasSilent = [before.state, note.state].some((state) => isBroken(state) && state !== 'elsewhere');
-  if (track === 'live' && listsAttempts && wasSilent && untilMs > sinceMs) yield { lost: { fromMs: sinceMs, untilMs } };
-  await inbox.noteEndpoint(found);
+  const hasGap = before.wasSilent || (note.ids !== undefined && [before.state, note.state].some(isSilent));
+  if (track === 'live' && listsAttempts && hasGap && untilMs > sinceMs) yield { lost: { fromMs: sinceMs, untilMs } };
+  await inbox.noteEndpoint({ ...found, wasSilent: track === 'live' ? undefined : hasGap || undefined });
   return note;
 }
 
@@ -48,11 +47,6 @@ async function look(
     const waitMs = retryWaitMs(error, 1, 0);
     // Without its types, the first poll would bring in events that nobody subscribed to.
     if (waitMs !== undefined && waitMs <= LONGEST_BACKOFF_MS && note.state !== undefined) return undefined;
-    if (!(error instanceof UserError)) throw error;
-    const isForbidden = error instanceof ApiRefusal && [401, 403, 404].includes(error.status);
-    return {
-      state: 'unknown',
-      detail: isForbidden ? 'the API key may not read endpoints' : bounded(error.message, 300),
-    };
+    return unknownFor(error);
   }
 }

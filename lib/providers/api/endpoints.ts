@@ -1,8 +1,9 @@
 import type { EndpointNote } from '../../model/endpoint';
-import { bounded } from '../../model/errors';
+import { bounded, UserError } from '../../model/errors';
 import { listOf } from '../../model/list';
 import { valueAt } from '../../template/fields';
 import type { ApiEndpoints } from '../definition/api-definition';
+import { ApiRefusal } from './client';
 import { type Fields, filledTexts, meetsAny, textOf, valueOfField } from './fields';
 import { allItems } from './pages';
 import type { Session } from './session';
@@ -102,7 +103,14 @@ export function judged(
   return { ...seen, state: 'working', detail: undefined };
 }
 
-/** A type as the provider's endpoints name it. */
+/** For a list of endpoints that was refused. It throws a failure that may pass. */
+export function unknownFor(error: unknown): EndpointNote {
+  if (!(error instanceof UserError)) throw error;
+  const isForbidden = error instanceof ApiRefusal && [401, 403, 404].includes(error.status);
+  return { state: 'unknown', detail: isForbidden ? 'the API key may not read endpoints' : bounded(error.message, 300) };
+}
+
+/** A type, or a pattern of types, as the provider's endpoints name it. */
 export function spelt({ typeNames }: Pick<ApiEndpoints, 'typeNames'>, type: string): string {
   if (typeNames === 'resource') return type.replace(/\..*/s, '');
   return typeNames === 'constant' ? type.toUpperCase().replace(/[^A-Z\d*]+/g, '_') : type;

@@ -61,7 +61,12 @@ export function listSnapshots(
 
 function passesOf([name, kind]: Kind): Kind[] {
   const second = listOf(kind.list).map((list) => ({ ...list, query: { ...list.query, ...kind.hidden } }));
-  return kind.hidden ? [[name, kind], [name, { ...kind, list: second }]] : [[name, kind]];
+  return kind.hidden
+    ? [
+        [name, kind],
+        [name, { ...kind, list: second }],
+      ]
+    : [[name, kind]];
 }
 
 function snapshotOf(event: ObjectEvent, { ourMs, providerMs }: ListedAt): IncomingEvent {

@@ -10,7 +10,7 @@ import { type Fields, filledTexts, Json, jsonOfField, textOf } from './fields';
 import { requestOf } from './request';
 import { exchangedToken, forgetToken } from './tokens';
 
-export interface SessionSetup<Settings = object> {
+export interface SessionSetup<Settings extends object = object> {
   readonly runtime: Runtime;
   readonly source: ApiSource<Settings>;
   readonly definition: ApiDefinition;
@@ -26,7 +26,7 @@ export interface Answer {
 }
 
 /** Makes the calls that a description names, as one source. */
-export class Session<Settings = object> {
+export class Session<Settings extends object = object> {
   /** What every call can read. */
   fields: Fields;
   private account?: Json;
@@ -89,7 +89,7 @@ export class Session<Settings = object> {
 }
 
 /** What a description reads of a source's settings. */
-export function sourceFields<Settings>(source: ApiSource<Settings>, code: ApiCode<Settings>): Fields {
+export function sourceFields<Settings extends object>(source: ApiSource<Settings>, code: ApiCode<Settings>): Fields {
   return { reconcile: { ...source.reconcile, ...code.settingsOf?.(source) } };
 }
 

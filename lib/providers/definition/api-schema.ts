@@ -108,7 +108,7 @@ const eventList = datedList
 
 const object = z
   .strictObject({
-    on: patterns.min(1),
+    on: patterns,
     type: nonEmpty,
     when: oneOrMore(conditionOver(OBJECT)).optional(),
     list: oneOrMore(datedList.extend({ within: list.check(asksForPage).optional() }).check(asksForPage)).optional(),

@@ -6,6 +6,7 @@ import { objectRule } from './object-rule-schema';
 import {
   checkedText,
   condition,
+  duration,
   EVENT,
   field,
   nonEmpty,
@@ -13,7 +14,8 @@ import {
   patterns,
   REQUEST,
   template,
-  textOrTemplate, duration } from './schema-parts';
+  textOrTemplate,
+} from './schema-parts';
 
 const DISTINCT: Vocabulary = [...EVENT, 'path', 'query', 'form'];
 const FACT: Vocabulary = [...DISTINCT, 'type', 'identity'];

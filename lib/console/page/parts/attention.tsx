@@ -105,7 +105,14 @@ function* setupConcerns({ secretsNotSet, sources, lastSweepAt }: Read<'status'>)
     const [name, apiFlag] = target.split(' ');
     yield ['bad', `${name} has no ${apiFlag ? 'API key' : 'secret'}`, <Command words={`secrets set ${target}`} />];
   }
-  for (const { name, poll, previousSecretUsedAt } of sources) {
+  for (const { name, poll, endpoint, backfill, previousSecretUsedAt } of sources) {
+    if (endpoint?.problem) yield ['bad', `${name} gets no webhooks, or not all`, visible(endpoint.problem)];
+    if (endpoint?.notChecked)
+      yield ['warn', `The endpoint of ${name} is not checked`, visible(`That is because ${endpoint.notChecked}.`)];
+    if (backfill) {
+      const title = `A backfill of ${name} ${backfill.error ? 'failed' : 'is unfinished'}, with ${backfill.listed} listed`;
+      yield ['warn', title, <Command words={backfill.command} />];
+    }
     if (poll?.error) yield ['bad', `The poll of ${name} failed`, visible(poll.error)];
     if (poll?.lost?.from && poll.lost.until) {
       const detail = `The provider no longer lists ${exactTime(poll.lost.from)} to ${exactTime(poll.lost.until)}.`;

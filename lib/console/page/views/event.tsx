@@ -88,6 +88,9 @@ function Detail({ event }: { event: Event }): JSX.Element {
               Occurred: event.occurredAt && <Time at={event.occurredAt} isExact />,
               Received: <Time at={event.receivedAt} isExact />,
               'Came by': event.origin === 'webhook' ? 'webhook' : 'reconciliation',
+              'Made up':
+                event.madeUp &&
+                `from the provider's API${event.madeUp === 'partial' ? ", with some of a webhook's fields" : ''}`,
               Path: event.path && <Code text={event.path} />,
               'Delivery id': event.deliveryId && <Code text={event.deliveryId} />,
               'Secret generation': <Code text={event.secretGeneration} />,

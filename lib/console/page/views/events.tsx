@@ -169,7 +169,7 @@ function Row({ row }: { row: Read<'events'>[number] }): JSX.Element {
       </td>
       <td>
         {source}
-        {row.origin === 'reconcile' && <small>by reconciliation</small>}
+        {row.origin === 'reconcile' && <small>{row.madeUp ? 'made up from the API' : 'by reconciliation'}</small>}
         {row.copyOf !== null && <small>a copy</small>}
         {row.skipReason !== null && <small>a test, skipped</small>}
       </td>
