@@ -63,7 +63,12 @@ test.each([
   [withSource({ reconcile: { baseUrl: 'http://api.example.com' } }), 'must use https'],
   [withSource({ reconcile: { hook: 'app/hook' } }), 'reconcile.hook: is only for the github preset'],
   [withSource({ provider: 'github', reconcile: {} }), 'needs a "hook"'],
-  [withSource({ provider: 'shopify', refetch: 'always' }), 'is built in for github and stripe'],
+  [withSource({ provider: 'slack', refetch: 'always' }), 'is built in for chargebee, easypost, github,'],
+  [withSource({ provider: 'slack', reconcile: {} }), 'describe its "api", or give a "module"'],
+  [withSource({ api: false, reconcile: {} }), 'describe its "api", or give a "module"'],
+  [withSource({ provider: 'shopify', refetch: 'always' }), 'reconcile.baseUrl: is required'],
+  [withSource({ provider: 'gitlab', reconcile: { endpoint: 3 } }), "must be a hook's path"],
+  [withSource({ reconcile: { redeliver: true } }), 'redeliver: is built in for github,'],
   [
     withSource({ provider: { ...billing.provider, object: { id: '{body.id}', versoin: '{body.v}' } } }),
     'provider.object: unknown key "versoin"; did you mean "version"?',

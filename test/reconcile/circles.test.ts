@@ -3,7 +3,7 @@ import { inboxStatus } from '../../lib/operations/status';
 import { GithubApi } from '../support/github-api';
 import { json } from '../support/mock-api';
 import { StripeApi } from '../support/stripe-api';
-import { billing, billingEvent, DAY, MINUTE, startRecording, startWithApi } from './harness';
+import { billing, billingEvent, DAY, MINUTE, startRecording, startWithList } from './harness';
 
 const CIRCLE = { status: 'failed', error: expect.stringContaining('go round in a circle') };
 /** A poll that misses the circle meets this, and so ends. */
@@ -16,7 +16,7 @@ function answerInTurn(api, answer) {
 describe('a built-in poll', () => {
   test.each([1, 2, 7])("fails where Stripe's pages repeat after %i, says so, and recovers", async (length) => {
     const api = new StripeApi();
-    const rig = await startWithApi(api, 'stripe', { reconcile: { every: '5m' } });
+    const rig = await startWithList(api, 'stripe', { reconcile: { every: '5m' } });
     answerInTurn(api, (n) => json({ data: [{ id: `evt_${n % length}`, type: 'a.b' }], has_more: true }));
 
     expect(await rig.polls()).toMatchObject([{ ...CIRCLE, recovered: length }]);
@@ -32,14 +32,14 @@ describe('a built-in poll', () => {
 
   test('fails where empty pages of thin events alternate', async () => {
     const api = new StripeApi();
-    const rig = await startWithApi(api, 'stripe', { reconcile: { thin: true } });
+    const rig = await startWithList(api, 'stripe', { reconcile: { thin: true } });
     answerInTurn(api, (n) => json({ data: [], next_page_url: `/v2/core/events?page=${n % 2}` }));
     expect(await rig.poll('stripe')).toMatchObject(CIRCLE);
   });
 
   test('finds a circle that spans invocations, while the start of its window moves', async () => {
     const api = new StripeApi();
-    const rig = await startWithApi(api, 'stripe', {});
+    const rig = await startWithList(api, 'stripe', {});
     answerInTurn(api, (n) => json({ data: [{ id: `evt_${n % 3}`, type: 'a.b' }], has_more: true }));
     // Each invocation has time for one page.
     rig.intercept(async ({ name, input }, next) => {
@@ -57,7 +57,7 @@ describe('a built-in poll', () => {
 
   test.each([1, 3])("fails where GitHub's links repeat after %i", async (length) => {
     const api = new GithubApi();
-    const rig = await startWithApi(api, 'github', { reconcile: { hook: api.hook } });
+    const rig = await startWithList(api, 'github', { reconcile: { hook: api.hook } });
     const later = { id: 1, guid: 'g', event: 'push', delivered_at: new Date(rig.now() + DAY).toISOString() };
     answerInTurn(api, (n, { url }) =>
       json([later], 200, { link: `<${url.origin}${url.pathname}?cursor=${n % length}>; rel="next"` }),

@@ -4,7 +4,7 @@ import { reconcileNow } from '../../lib/operations/reconcile';
 import { take } from '../../lib/store/streams';
 import { GithubApi } from '../support/github-api';
 import { StripeApi } from '../support/stripe-api';
-import { billing, billingEvent, DAY, MINUTE, startRecording, startWithApi } from './harness';
+import { billing, billingEvent, DAY, MINUTE, startRecording, startWithList } from './harness';
 
 const HOUR = 60 * MINUTE;
 
@@ -15,7 +15,7 @@ function reconcile(rig, source, agoMs, { dryRun = true, invokeReconciler = rig.c
 
 async function startStripe(options = {}) {
   const api = new StripeApi();
-  const rig = await startWithApi(api, 'stripe', {}, options);
+  const rig = await startWithList(api, 'stripe', {}, options);
   let count = 0;
   const emit = (agoMs, type = 'invoice.paid', total = 1) =>
     api.emit(type, { id: `in_${count++}`, object: 'invoice', total }, { atMs: rig.now() - agoMs });
@@ -139,7 +139,7 @@ describe('GitHub', () => {
 
   async function start(settings = {}, options = {}) {
     const api = new GithubApi();
-    const rig = await startWithApi(api, 'github', { reconcile: { hook: api.hook, ...settings } }, options);
+    const rig = await startWithList(api, 'github', { reconcile: { hook: api.hook, ...settings } }, options);
     for (const hours of [1, 2, 3, 4, 5]) api.record(push(`old-${hours}`, rig.now() - hours * HOUR));
     await rig.deliver('github', webhook(push('first')));
     rig.advance(HOUR);

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { GithubApi } from '../support/github-api';
 import { json } from '../support/mock-api';
-import { DAY, MINUTE, serve, startWithApi } from './harness';
+import { DAY, MINUTE, serve, startWithList } from './harness';
 
 const push = (guid, more = {}) => ({ guid, event: 'push', payload: { ref: 'refs/heads/main', after: guid }, ...more });
 const request = ({ guid, event, payload }) => ({
@@ -12,7 +12,7 @@ const request = ({ guid, event, payload }) => ({
 async function start(reconcile = {}, source = {}) {
   const api = new GithubApi();
   api.hook = reconcile.hook ?? api.hook;
-  const rig = await startWithApi(api, 'github', { ...source, reconcile: { hook: api.hook, ...reconcile } });
+  const rig = await startWithList(api, 'github', { ...source, reconcile: { hook: api.hook, ...reconcile } });
   await rig.poll('github');
   api.calls.length = 0;
   return { api, rig, posts: () => api.calls.filter(({ method }) => method === 'POST') };
@@ -185,5 +185,5 @@ test('a recovered payload keeps its text, and its time for startAt', async () =>
 test('a hook that does not exist names the setting', async () => {
   const { api, rig } = await start();
   api.hook = 'repos/acme/site/hooks/43';
-  expect((await rig.poll('github')).error).toContain('check reconcile.hook');
+  expect((await rig.poll('github')).error).toContain('check sources.github.reconcile.hook');
 });

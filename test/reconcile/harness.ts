@@ -16,11 +16,14 @@ export async function serve(api: MockApi): Promise<string> {
 }
 
 /** A rig whose one handler records what it is given, and whose waits move the clock and take no time. */
-export async function startRecording(sources, { modules = {}, config = {}, on = ['*'], baseDir = undefined } = {}) {
+export async function startRecording(
+  sources,
+  { modules = {}, config = {}, on = ['*'], baseDir = undefined, knowsUrl = true } = {},
+) {
   const handled = [];
   const rig = await startRig(
     { sources, destinations: { record: { handler: './record.ts', on } }, ...config },
-    { modules: { './record.ts': async (event) => void handled.push(event), ...modules }, baseDir },
+    { modules: { './record.ts': async (event) => void handled.push(event), ...modules }, baseDir, knowsUrl },
   );
   stops.push(rig.stop);
 
@@ -59,6 +62,11 @@ export async function startWithApi(api, name, source, options = {}) {
   api.now = rig.now;
   await rig.setApiKey(name, api.apiKey ?? api.token);
   return rig;
+}
+
+/** For tests that count a poll's calls: it makes none about its endpoint. */
+export function startWithList(api, name, source, options = {}) {
+  return startWithApi(api, name, source, { ...options, knowsUrl: false });
 }
 
 export const billing = {

@@ -3,7 +3,7 @@ import { stripePath } from '../../lib/providers/presets/stripe/paths';
 import { GithubApi } from '../support/github-api';
 import { json } from '../support/mock-api';
 import { StripeApi, stripeError } from '../support/stripe-api';
-import { DAY, MINUTE, serve, startWithApi } from './harness';
+import { DAY, MINUTE, serve, startWithList } from './harness';
 
 describe('Stripe', () => {
   const ID = 'customer:cus_1';
@@ -12,7 +12,7 @@ describe('Stripe', () => {
 
   async function start(refetch, options = {}) {
     const api = new StripeApi();
-    const rig = await startWithApi(api, 'stripe', { refetch }, options);
+    const rig = await startWithList(api, 'stripe', { refetch }, options);
     const atMs = rig.now();
     /** Updates of one second. The later the update, the lower its id, so ids alone would choose wrongly. */
     const updates = (...emails) =>
@@ -279,7 +279,7 @@ describe('GitHub', () => {
 
   test('a job whose statuses cycle ends as the API has it, and its completion still counts', async () => {
     const api = new GithubApi();
-    const rig = await startWithApi(api, 'github', { refetch: 'on-doubt' });
+    const rig = await startWithList(api, 'github', { refetch: 'on-doubt' });
     api.objects.set(PATH, job('queued', { runner: 'from the API' }));
     await rig.deliver('github', ...['queued', 'queued', 'waiting'].map((status) => webhook(job(status))));
     expect(await rig.object('github', 'workflow_job:7')).toMatchObject({
@@ -293,7 +293,7 @@ describe('GitHub', () => {
 
   test('a fetched object takes its own version, through a redirect on the same origin', async () => {
     const api = new GithubApi();
-    const rig = await startWithApi(api, 'github', { refetch: 'always' });
+    const rig = await startWithList(api, 'github', { refetch: 'always' });
     api.objects.set('/repositories/1/jobs/7', job('completed', { completed_at: '2024-05-01T10:05:00Z' }));
     api.intercept = ({ url }) =>
       url.pathname === PATH ? json({}, 301, { location: '/repositories/1/jobs/7' }) : undefined;
@@ -307,7 +307,7 @@ describe('GitHub', () => {
     ['another object', json(job('queued', { id: 8 }))],
   ])('%s at its address means that it is gone', async (_, answer) => {
     const api = new GithubApi();
-    const rig = await startWithApi(api, 'github', { refetch: 'always' });
+    const rig = await startWithList(api, 'github', { refetch: 'always' });
     api.objects.set('/repos/acme/site', { id: 1 });
     api.intercept = ({ url }) => (url.pathname === PATH ? answer : undefined);
     await rig.deliver('github', webhook(job('queued')));
@@ -318,7 +318,7 @@ describe('GitHub', () => {
     const api = new GithubApi();
     const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
     api.app = { id: '1234', publicKey };
-    const rig = await startWithApi(api, 'github', { refetch: 'always', reconcile: { hook: 'app/hook', appId: 1234 } });
+    const rig = await startWithList(api, 'github', { refetch: 'always', reconcile: { hook: 'app/hook', appId: 1234 } });
     await rig.setApiKey('github', privateKey.export({ type: 'pkcs1', format: 'pem' }));
     api.objects.set(PATH, job('waiting'));
     await rig.deliver('github', webhook(job('queued')), webhook(job('waiting')));

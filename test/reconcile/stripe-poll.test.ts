@@ -2,7 +2,7 @@ import Stripe from 'stripe';
 import { createHandler } from '../../lambdas/reconciler';
 import { json } from '../support/mock-api';
 import { StripeApi, stripeError } from '../support/stripe-api';
-import { DAY, MINUTE, serve, startRecording, startWithApi } from './harness';
+import { DAY, MINUTE, serve, startRecording, startWithList } from './harness';
 
 const charge = (n) => ({ id: `ch_${n}`, object: 'charge', status: 'succeeded' });
 const idsOf = (events) => events.map(({ id }) => id).sort();
@@ -11,7 +11,7 @@ const isLaterPage = ({ url }) => url.searchParams.has('starting_after');
 /** An inbox that has had its first poll. */
 async function start(source = {}, options = {}) {
   const api = new StripeApi();
-  const rig = await startWithApi(api, 'stripe', source, options);
+  const rig = await startWithList(api, 'stripe', source, options);
   expect(await rig.poll('stripe')).toMatchObject({ status: 'complete', listed: 0 });
   api.calls.length = 0;
   const emit = (count, more = {}) =>
@@ -100,7 +100,7 @@ test("Stripe's own SDK reads from the mock what a poll reads", async () => {
 
 test('a first poll starts from now, and history comes only when asked for', async () => {
   const api = new StripeApi();
-  const rig = await startWithApi(api, 'stripe', {});
+  const rig = await startWithList(api, 'stripe', {});
   const old = api.emit('charge.succeeded', charge(1), { atMs: rig.now() - MINUTE });
   api.emit('charge.succeeded', charge(2), { atMs: rig.now() - DAY });
   await rig.polls();
@@ -280,7 +280,7 @@ test("a poll honours the source's events and filter", async () => {
   expect(rig.ids()).toEqual([live.id]);
 });
 
-test('connected accounts are listed too, and one that has left holds up only the cursor', async () => {
+test('connected accounts are listed instead of the platform, and one that has left holds up only the cursor', async () => {
   const { api, rig, emit, status } = await start({ reconcile: { accounts: ['acct_a', 'acct_b'] } });
   const { throughMs } = await status();
   for (const account of [undefined, 'acct_a', 'acct_b']) emit(1, { account });
@@ -288,7 +288,7 @@ test('connected accounts are listed too, and one that has left holds up only the
   api.disconnected.add('acct_a');
   expect(await rig.poll('stripe')).toMatchObject({
     status: 'failed',
-    recovered: 2,
+    recovered: 1,
     error: expect.stringContaining('acct_a'),
   });
   expect(await status()).toMatchObject({ throughMs });
@@ -296,7 +296,7 @@ test('connected accounts are listed too, and one that has left holds up only the
   api.disconnected.clear();
   expect(await rig.poll('stripe')).toMatchObject({ status: 'complete', recovered: 1 });
   await rig.process();
-  expect(rig.handled.map(({ tenant }) => tenant).sort()).toEqual(['acct_a', 'acct_b', undefined]);
+  expect(rig.handled.map(({ tenant }) => tenant).sort()).toEqual(['acct_a', 'acct_b']);
 });
 
 test('thin events are listed from their own API', async () => {
@@ -343,8 +343,8 @@ test('each source polls in its turn, a failing one stops no other, and no key is
 
 test.each([
   ['a web page', () => new Response('<html>'), 'did not answer with JSON'],
-  ['other JSON', () => json({ ok: true }), 'list of events'],
-  ['an empty page with more to come', () => json({ data: [], has_more: true }), 'lists nothing'],
+  ['other JSON', () => json({ ok: true }), 'did not answer with a list'],
+  ['an empty page with more to come', () => json({ data: [], has_more: true }), 'there is more, but not where'],
 ])('%s is not taken for an empty list', async (_, answer, error) => {
   const { api, rig } = await start();
   api.intercept = answer;
@@ -356,7 +356,7 @@ test('a poll that cannot be made names the cause', async () => {
     shop: { provider: 'shopify' },
     stripe: { provider: 'stripe', reconcile: { baseUrl: await serve(new StripeApi()) } },
   });
-  expect((await rig.poll('shop')).error).toContain('set sources.shop.reconcile.module');
+  expect((await rig.poll('shop')).error).toContain('set sources.shop.reconcile');
   expect((await rig.poll('constructor')).error).toContain('there are: shop, stripe');
   expect((await rig.poll('stripe', { sinceMs: rig.now() + DAY })).error).toContain('future');
 });

@@ -23,9 +23,10 @@ afterAll(() => Promise.all([...running].map((stop) => stop())));
 
 /**
  * `modules` gives default exports by the path in config, as `{ './h.ts': handler }`; other paths load from `baseDir`.
- * Each source gets a secret, unless `secrets` is false. Rigs stop by themselves when the file ends.
+ * Each source gets a secret, unless `secrets` is false. Without `knowsUrl`, polls do not look for their endpoint.
+ * Rigs stop by themselves when the file ends.
  */
-export async function startRig(input, { modules = {}, baseDir = __dirname, secrets = true } = {}) {
+export async function startRig(input, { modules = {}, baseDir = __dirname, secrets = true, knowsUrl = true } = {}) {
   const given = new Map(Object.entries(modules).map(([file, value]) => [path.resolve(baseDir, file), value]));
   const config = resolveConfig(input, baseDir, { exists: () => true });
   const files = (['ingest', 'processor', 'reconciler'] as const).flatMap((name) => modulePaths(config, name));
@@ -67,7 +68,10 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
   const ingest = createIngest(setup);
   const processor = createProcessor(setup);
   const server = await listen(gateway(ingest));
-  const reconciler = createReconciler({ ...setup, resources: { ...resources, baseUrl: server.url } });
+  const reconciler = createReconciler({
+    ...setup,
+    resources: { ...resources, baseUrl: knowsUrl ? server.url : undefined },
+  });
   const store = createStore({ ...setup, runtime: direct });
   const admin = new SecretAdmin(direct.aws, store.secrets);
   const invocation = (timeoutMs = 60_000) => {

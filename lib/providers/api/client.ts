@@ -129,7 +129,10 @@ export class Api {
     return new UserError(`${answer}, but the object is kept: ${doubt}. To change the key, ${setKey}`);
   }
 
-  private async exchange(first: URL, init: RequestInit): Promise<{ reply: Omit<ApiReply, 'text'>; body: Buffer }> {
+  private async exchange(
+    first: URL,
+    init: RequestInit,
+  ): Promise<{ reply: Omit<ApiReply, 'text'>; body: Buffer<ArrayBuffer> }> {
     const { clock } = this.runtime;
     let url = first;
     const { origin } = url;

@@ -74,8 +74,7 @@ function nextAfter(paging: Paging, answer: Answer, items: Json[], counted?: Coun
   const next = textOf(paging.next, fields);
   if (paging.more && next === undefined)
     throw new UserError(`${answer.request} says that there is more, but not where`);
-  // Some lists name a next page for ever.
-  return paging.by === 'url' && !paging.more && items.length === 0 ? undefined : next;
+  return paging.untilEmpty && items.length === 0 ? undefined : next;
 }
 
 function countedNext(paging: Paging, fields: Fields, count: number, { at, total: before }: CountedPlace) {

@@ -39,8 +39,10 @@ export type Window = Partial<Pick<PollQuery, 'sinceMs' | 'untilMs'>>;
 /** What the lists were asked for, then which list, in which place, and its next page or null after its last. */
 type Position = [scope: string, listing: number, place: string, page: string | null];
 
-/** An account that has left, a repository that is hidden, or a right that the key lacks. */
-const PASSED_OVER = new Set([403, 404, 410]);
+/** An account that has left, or a repository that is hidden. */
+const REFUSING_PLACE = [401, 403, 404, 410];
+/** A right that the key lacks. */
+const REFUSING_KIND = [403, 404, 410];
 
 /** Goes through the lists, in each of their places, from the query's position. */
 export async function* walkLists(
@@ -65,8 +67,8 @@ export async function* walkLists(
         yield* walkList(session, listing, { ...listing.fields, within }, window, start, positionAt);
       } catch (error) {
         // One that is refused must not keep the others from being listed.
-        const isOneOfMany = Boolean(within?.id) || listings.length > 1;
-        if (!isOneOfMany || !(error instanceof ApiRefusal) || !PASSED_OVER.has(error.status)) throw error;
+        const passedOver = within?.id ? REFUSING_PLACE : listings.length > 1 ? REFUSING_KIND : [];
+        if (!(error instanceof ApiRefusal) || !passedOver.includes(error.status)) throw error;
         yield { problem: refusalOf(query, listing, within, error), position: positionAt() };
       }
     }

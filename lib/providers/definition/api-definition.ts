@@ -45,6 +45,8 @@ export interface Paging {
   readonly by: 'token' | 'url' | 'number' | 'offset';
   /** The next page's token or URL, as `{reply.cursor}`, `{last.id}` or `{link.next}`. The list ends without one. */
   readonly next?: Template;
+  /** The list names a next page for ever, and ends at an empty one. */
+  readonly untilEmpty?: boolean;
   /** The list ends unless this holds. */
   readonly more?: Condition;
   /**

@@ -50,6 +50,7 @@ const paging = z
     more: conditionOver(REPLY).optional(),
     last: template(REPLY).optional(),
     total: template(REPLY).optional(),
+    untilEmpty: z.boolean().optional(),
     firstOnly: patterns.optional(),
   })
   .refine(({ by, next }) => next !== undefined || by === 'number' || by === 'offset', {

@@ -6,7 +6,7 @@ import type { Paging } from '../../definition/api-definition';
 import type { GithubReconcile } from './reconcile';
 
 export const GITHUB_URL = 'https://api.github.com';
-export const BY_LINK: Paging = { by: 'url', next: '{link.next}' };
+export const BY_LINK: Paging = { by: 'url', next: '{link.next}', untilEmpty: true };
 
 export function githubHeaders(token: string): Record<string, string> {
   return { authorization: `Bearer ${token}`, accept: 'application/vnd.github+json', 'user-agent': 'webhook-inbox' };

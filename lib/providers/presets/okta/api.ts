@@ -1,6 +1,6 @@
 import type { ApiDefinition } from '../../definition/api-definition';
 
-const paging = { by: 'url', next: '{link.next}' } as const;
+const paging = { by: 'url', next: '{link.next}', untilEmpty: true } as const;
 
 export const oktaApi: ApiDefinition = {
   basePath: '/api/v1',
