@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseDuration } from '../model/duration';
+import { listOf } from '../model/list';
 import { canReconcile, canRedeliver, canRefetch } from '../providers/abilities';
 import { apiOf } from '../providers/definition/inspect-api';
 import type { ProviderSettings } from '../providers/definition/settings';
@@ -58,6 +59,8 @@ export function reconcileOf(
     for (const key in fields) if (key in settings) complain(['reconcile', key], `is only for the ${name} preset`);
   }
   for (const [key, problem] of own?.problems?.(settings) ?? []) complain(['reconcile', key], problem);
+  if (reconcile.endpoint !== undefined && listOf(apiOf(provider).endpoints).some(({ perType }) => perType))
+    complain(['reconcile', 'endpoint'], 'cannot be used, since this provider has an endpoint for each type; remove it');
   if (reconcile.redeliver && !canRedeliver(provider)) complain(['reconcile', 'redeliver'], builtInFor(canRedeliver));
 
   const lack = canReconcile(provider)

@@ -4,6 +4,7 @@ import { type EndpointNote, endpointProblem } from '../model/endpoint';
 import { describeError } from '../model/errors';
 import { overlap } from '../model/pattern';
 import { watchesEndpoint } from '../providers/abilities';
+import { ApiRefusal } from '../providers/api/client';
 import { findEndpoints, judged, spelt, unknownFor } from '../providers/api/endpoints';
 import { chosen } from '../providers/api/fields';
 import { withRetries } from '../providers/api/retries';
@@ -47,7 +48,10 @@ async function checksOf(inbox: Inbox, source: Source): Promise<Check[]> {
   const look = async (): Promise<EndpointNote> =>
     judged(description, await findEndpoints(session, description, { url, note }), { url, note }, () => false);
   const seen = await withRetries(runtime, RETRIES, look)
-    .catch(unknownFor)
+    // A wrong key is no mere lack of a right.
+    .catch((error: unknown) =>
+      error instanceof ApiRefusal && error.status === 401 ? Promise.reject(error) : unknownFor(error),
+    )
     .catch((error: unknown) => Promise.reject(maskedError(error, [apiKey])));
   if (seen.state === 'unknown') return [result('endpoint', true, `not checked, since ${seen.detail}`)];
 

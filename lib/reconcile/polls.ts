@@ -11,7 +11,7 @@ import { apiCodeOf, mannersOf } from '../providers/api-of';
 import type { Invocation, LambdaSetup } from '../runtime/runtime';
 import type { Store } from '../store/store';
 import { runBackfill } from './backfill';
-import { reportEndpoint } from './endpoint-report';
+import { createEndpointReport } from './endpoint-report';
 import { createFirstWebhookWatch } from './first-webhook';
 import { POLL_CLAIM_MS, type PollJob } from './poll-job';
 import { runPoll } from './poll-run';
@@ -37,6 +37,7 @@ export function createPolls(
   const { clock, log } = runtime;
   const intake = createIntake(setup, store);
   const doubts = createDoubtSettler(setup, store, intake);
+  const reportEndpoint = createEndpointReport(runtime, store);
   const watchFirstWebhook = createFirstWebhookWatch({ store, runtime, config });
 
   /** Undefined when it is not the source's turn. */
@@ -70,9 +71,15 @@ export function createPolls(
       lagMs,
       stopAtMs,
     };
-    const outcome = await runPoll(job, cursor);
-    if (!request) await reportEndpoint(setup, store, source);
-    return outcome;
+    return runPoll(job, cursor);
+  }
+
+  async function pollScheduled(source: ReconcilerSource, stopAtMs: number): Promise<PollReport[]> {
+    const reports = await reported(source.name, poll(source, stopAtMs));
+    await reportEndpoint(source, reports.length > 0).catch((error: unknown) =>
+      log({ level: 'warn', message: 'endpoint-not-read', source: source.name, detail: describeError(error) }),
+    );
+    return reports;
   }
 
   function sourceNamed(name: string): ReconcilerSource {
@@ -148,7 +155,7 @@ export function createPolls(
     // All at once, so that a source which is slow or throttled takes no time from the others.
     const scheduled = Object.values(config.sources).filter(({ reconcile }) => reconcile?.everyMs !== undefined);
     const [reports] = await Promise.all([
-      Promise.all(scheduled.map((source) => reported(source.name, poll(source, stopAtMs)))),
+      Promise.all(scheduled.map((source) => pollScheduled(source, stopAtMs))),
       doubts.settleDue(stopAtMs).catch(logDoubtsFailure),
       ...scheduled.map(({ name }) => noteFirstWebhook(name)),
     ]);

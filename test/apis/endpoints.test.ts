@@ -257,3 +257,22 @@ test('one Shopify subscription that has gone is missed, and its kind is still po
   await scheduledPoll();
   expect(await status()).toMatchObject({ state: 'missing', problem: expect.stringContaining('ORDERS_UPDATED') });
 });
+
+test('the alarm keeps ringing between polls that are hours apart', async () => {
+  const { scheduledPoll, metric } = await start('paddle', { reconcile: { every: '7d' } });
+  for (let quarter = 0; quarter < 8; quarter++) await scheduledPoll();
+  expect(metric('EndpointBroken')).toBeGreaterThanOrEqual(4);
+});
+
+test('doctor fails a key that is wrong', async () => {
+  const { doctor, setApiKey } = await start('stripe');
+  await setApiKey('stripe', 'sk_test_wrong');
+  expect(await doctor()).toMatchObject([{ ok: false, detail: expect.stringContaining('answered 401') }]);
+});
+
+test('connect warns that a provider which signs its URL needs publicUrl', async () => {
+  const { connect } = await start('square');
+  expect((await connect({ url: 'https://proxy.example.com' })).cautions).toEqual([
+    expect.stringContaining('publicUrl'),
+  ]);
+});

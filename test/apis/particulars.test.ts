@@ -102,6 +102,14 @@ describe('Stripe', () => {
     ]);
   });
 
+  test('refetches an object of test mode whose kind says so', async () => {
+    const rig = await start('stripe', { refetch: 'always' });
+    const old = rig.change({ kind: 'product' });
+    rig.change({ id: old.id, fields: { name: 'present' } });
+    await rig.deliver(old);
+    expect(await rig.taken()).toMatchObject([{ object: { kind: 'test.product', state: { name: 'present' } } }]);
+  });
+
   test('backfills what its lists hide at first', async () => {
     const rig = await start('stripe');
     rig.change({ kind: 'price', fields: { active: false } });
@@ -147,6 +155,12 @@ describe('Shopify', () => {
     expect(shared.length).toBeGreaterThanOrEqual(9);
     for (const field of shared) expect([field, madeUp[field]]).toEqual([field, sent[field]]);
     expect(object.state).toEqual(sent);
+  });
+
+  test('dates a made-up event by its change', async () => {
+    const { change, recovered } = await start('shopify');
+    const { updated_at } = JSON.parse(change().webhook.body);
+    expect(await recovered()).toMatchObject([{ occurredAt: new Date(updated_at).toISOString() }]);
   });
 
   test('makes up nothing for a change whose webhook is still in the queue', async () => {

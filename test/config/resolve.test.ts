@@ -68,6 +68,7 @@ test.each([
   [withSource({ api: false, reconcile: {} }), 'describe its "api", or give a "module"'],
   [withSource({ provider: 'shopify', refetch: 'always' }), 'reconcile.baseUrl: is required'],
   [withSource({ provider: 'gitlab', reconcile: { endpoint: 3 } }), "must be a hook's path"],
+  [withSource({ provider: 'woocommerce', reconcile: { endpoint: 3 } }), 'an endpoint for each type'],
   [withSource({ reconcile: { redeliver: true } }), 'redeliver: is built in for github,'],
   [
     withSource({ provider: { ...billing.provider, object: { id: '{body.id}', versoin: '{body.v}' } } }),

@@ -3,6 +3,7 @@ import { UserError } from '../../model/errors';
 import type { IncomingEvent } from '../../model/event';
 import { listOf } from '../../model/list';
 import { formatObjectId } from '../../model/object-id';
+import { parseTimeMs } from '../../model/parse-version';
 import { matchesAny } from '../../model/pattern';
 import { asReadAt, justBelow } from '../../model/version';
 import { type Kind, polledKinds } from '../definition/inspect-api';
@@ -30,10 +31,13 @@ export function listChanges(session: Session, query: PollQuery, note: EndpointNo
   const newsOf = async (event: ObjectEvent): Promise<IncomingEvent[]> => {
     const { object, tenant } = event;
     if (await inbox.hasVersion({ ...object, tenant }, object.version)) return [];
+    const isDated = object.version.order === 'time';
     // Should the real webhook come after all, it is the newer.
-    const version = object.version.order === 'time' ? justBelow(object.version) : object.version;
+    const version = isDated ? justBelow(object.version) : object.version;
+    // Without a time, a destination's `startAt` would take an old change for one of today.
+    const occurredAtMs = event.occurredAtMs ?? (isDated ? parseTimeMs(object.version.text) : undefined);
     const id = `made-up:${formatObjectId({ ...object, tenant })}@${object.version.text}`;
-    return [{ ...event, id, object: { ...object, version } }];
+    return [{ ...event, id, occurredAtMs, object: { ...object, version } }];
   };
   const listings = kinds.flatMap(passesOf).map((kind) => ({
     ...listingOf(session, query, kind, async (events) => ({ events: (await Promise.all(events.map(newsOf))).flat() })),

@@ -1,5 +1,7 @@
 import { parseDuration } from '../../model/duration';
 import type { IncomingEvent } from '../../model/event';
+import { justBelow } from '../../model/version';
+import { stateOf } from '../../template/payload';
 import type { EventList } from '../definition/api-definition';
 import { ApiRefusal } from './client';
 import type { PollQuery, PollStep } from './poller';
@@ -28,8 +30,8 @@ export async function recover(
   const read = await wholeOf(session, query, list, item, outline);
   if (read === 'unlisted') return { lost };
   const isRedacted = redacted !== undefined && read?.body.includes(redacted);
-  const madeUp = isRedacted ? ('partial' as const) : undefined;
-  const event = read && { ...read, occurredAtMs: read.occurredAtMs ?? atMs, madeUp };
+  const dated = read && { ...read, occurredAtMs: read.occurredAtMs ?? atMs };
+  const event = dated && isRedacted ? asPartial(dated, redacted) : dated;
   if (event) {
     // A filtered event is never stored, so asking for it again would never end.
     const isMissed = inbox.keeps(event) && (await inbox.missing([event])).length > 0;
@@ -55,6 +57,18 @@ export async function recover(
   await inbox.noteRedelivery(outline.id, count + 1);
   if (resend.gap) await clock.sleep(parseDuration(resend.gap) ?? 0);
   return { holdAtMs: atMs, requested: count === 0 ? requested : [] };
+}
+
+/** A state from which something is withheld must not replace a whole one of its version. */
+function asPartial(event: IncomingEvent, redacted: string): IncomingEvent {
+  const { object, payload } = event;
+  const isLacking =
+    object?.version.order === 'time' && JSON.stringify(stateOf(payload, object.statePath)).includes(redacted);
+  return {
+    ...event,
+    madeUp: 'partial',
+    object: isLacking ? { ...object, version: justBelow(object.version) } : object,
+  };
 }
 
 /** Undefined where the provider has kept no body. */

@@ -74,7 +74,13 @@ export class GitLabApi extends ProviderMock {
       event_type: type,
       user: { id: 1, username: 'example-bot', email: 'bot@example.com' },
       project: PROJECT,
-      object_attributes: { ...fieldsOf(version), author_id: 1, url: webUrlOf(version), action: 'update' },
+      object_attributes: {
+        ...fieldsOf(version),
+        project_id: PROJECT.id,
+        author_id: 1,
+        url: webUrlOf(version),
+        action: 'update',
+      },
       labels: [],
       changes: {},
     });

@@ -52,7 +52,7 @@ const ENDPOINT = {
 const KINDS: Record<string, { time: 'created' | 'started'; fields: Fields; filters: Rules }> = {
   order: {
     time: 'created',
-    fields: { status: 'paid', paid: true, total_amount: 4200, currency: 'usd' },
+    fields: { status: 'paid', paid: true, billing_reason: 'purchase', total_amount: 4200, currency: 'usd' },
     filters: {
       created_after: isRfc3339,
       created_before: isRfc3339,
@@ -65,7 +65,13 @@ const KINDS: Record<string, { time: 'created' | 'started'; fields: Fields; filte
   },
   subscription: {
     time: 'started',
-    fields: { status: 'active', amount: 4200, currency: 'usd', recurring_interval: 'month' },
+    fields: {
+      status: 'active',
+      amount: 4200,
+      currency: 'usd',
+      recurring_interval: 'month',
+      current_period_start: '2026-12-01T00:00:00Z',
+    },
     filters: {
       started_after: isRfc3339,
       started_before: isRfc3339,
@@ -77,7 +83,13 @@ const KINDS: Record<string, { time: 'created' | 'started'; fields: Fields; filte
   },
   customer: {
     time: 'created',
-    fields: { type: 'individual', email: 'buyer@example.com', organization_id: ORGANIZATION_ID, deleted_at: null },
+    fields: {
+      type: 'individual',
+      email: 'buyer@example.com',
+      email_verified: true,
+      organization_id: ORGANIZATION_ID,
+      deleted_at: null,
+    },
     filters: { sorting: sorting('created_at email name'), ...ignored('email query active') },
   },
 };

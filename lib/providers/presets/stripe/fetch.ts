@@ -9,7 +9,7 @@ import { OWN_API_VERSION, type StripeScope, stripeHeaders } from './request';
 
 export const stripeFetcher: Fetcher = {
   async fetch(query, api, getApiKey) {
-    const path = query.address ?? stripePath(query.kind, query.id, query.state);
+    const path = query.address ?? stripePath(query.kind?.replace(/^test\./, ''), query.id, query.state);
     if (path === undefined) return 'unsupported';
 
     // The payload of an `inbox.object.refreshed` is the object itself, and says nothing of its account.
