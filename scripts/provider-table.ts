@@ -1,5 +1,8 @@
 import { listOf } from '../lib/model/list';
+import { canConnect, canRefetch } from '../lib/providers/abilities';
+import type { ApiDefinition } from '../lib/providers/definition/api-definition';
 import { isFixedCredential, proofFieldsOf, rulesOf, signs } from '../lib/providers/definition/inspect';
+import { apiOf, type Kind, listedKinds, polledKinds } from '../lib/providers/definition/inspect-api';
 import type { Preset } from '../lib/providers/definition/preset';
 import { PRESETS } from '../lib/providers/presets';
 import { type Condition, fieldsOf, placeholdersOf, type Template } from '../lib/template/template';
@@ -7,11 +10,30 @@ import { code, table, withSections } from './markdown';
 
 const presets = Object.entries(PRESETS);
 
+/** What each `api` was checked against, beside its mock. The clients are in test/vendors/clients. */
+const API_CHECKS: Readonly<Record<string, string>> = {
+  chargebee: '`chargebee`',
+  easypost: '`@easypost/api`',
+  github: '`@octokit/rest`',
+  gitlab: "Gitbeaker, a community client, for hooks and objects; GitLab's docs alone for the log of deliveries",
+  gocardless: 'Only the source of `gocardless-nodejs`, which cannot be pointed at a mock',
+  linear: '`@linear/sdk`, and a part of its schema',
+  okta: '`@okta/okta-sdk-nodejs`',
+  paddle: '`@paddle/paddle-node-sdk`',
+  polar: '`@polar-sh/sdk`',
+  shopify: '`@shopify/shopify-api`, and a part of the 2026-10 Admin schema',
+  square: '`square`',
+  stripe: '`stripe`',
+  woocommerce: '`@woocommerce/woocommerce-rest-api`',
+  workos: '`@workos-inc/node`',
+};
+
 /** docs/providers.md, with each `<!-- generated: NAME -->` section written afresh from the presets. */
 export function withGeneratedSections(page: string): string {
   return withSections(page, {
     presets: presetTable(),
     notes: notes(),
+    apis: apiTable(),
     limits: limitTable(),
     masked: maskedTable(),
     modes: modeTable(),
@@ -35,6 +57,40 @@ function presetTable(): string {
 
 function notes(): string {
   return presets.flatMap(([name, { about }]) => (about.note ? [`- ${code(name)}: ${about.note}`] : [])).join('\n');
+}
+
+function apiTable(): string {
+  const sharersOf = ({ api }: Preset): string[] => presets.flatMap(([name, other]) => (other.api === api ? name : []));
+  const row = ([name, preset]: [string, Preset]): string[] => {
+    const provider = { preset: name, api: preset.api };
+    const api = apiOf(provider);
+    const fetched = Object.entries(api.objects ?? {}).filter(([, { fetch }]) => fetch);
+    return [
+      sharersOf(preset).map(code).join(', '),
+      describePoll(api),
+      // A preset that fetches in code names no kinds.
+      canRefetch(provider) ? describeKinds(fetched) || 'most kinds' : 'no',
+      describeKinds(listedKinds(api)) || 'no',
+      canConnect(provider) ? code('connect') : api.endpoints ? 'checked' : 'no',
+      api.rate ?? 'default',
+      API_CHECKS[name] ?? 'nothing',
+    ];
+  };
+  return table(
+    ['Preset', 'A poll lists', 'Refetch', 'Backfill', 'Endpoint', 'Rate', 'Checked against'],
+    presets.filter(([name, preset]) => preset.api && sharersOf(preset)[0] === name).map(row),
+  );
+}
+
+/** The last list is the usual one, since those before it have conditions. */
+function describePoll(api: ApiDefinition): string {
+  const lists = listOf(api.events).map(({ of = 'events', reach }) => `${of} (${reach})`);
+  if (lists.length > 0) return [...new Set(lists.toReversed())].join(', or ');
+  return polledKinds(api).length > 0 ? 'objects' : 'nothing';
+}
+
+function describeKinds(kinds: readonly Kind[]): string {
+  return kinds.map(([name, { partial }]) => `${code(name)}${partial ? '\\*' : ''}`).join(', ');
 }
 
 function maskedTable(): string {

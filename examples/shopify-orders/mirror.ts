@@ -1,9 +1,13 @@
 import { defineHandler } from 'webhook-inbox/handler';
-import type { Order } from './admin-api';
+
+/** Only what an order from the API has too. A webhook's has more, such as `line_items`. */
+interface Order {
+  readonly financial_status?: string;
+}
 
 /** Prints each order as it now stands. A real one would write it where `orderKey` is higher than the row's. */
-export default defineHandler<Order, Order>(async ({ object, origin }) => {
+export default defineHandler<Order, Order>(async ({ object, origin, madeUp }) => {
   if (!object) return;
   const status = object.deleted ? 'deleted' : object.state.financial_status;
-  console.log(JSON.stringify({ order: object.id, status, revision: object.revision, origin }));
+  console.log(JSON.stringify({ order: object.id, status, revision: object.revision, origin, madeUp }));
 });

@@ -5,8 +5,8 @@ export default defineConfig({
     shop: {
       provider: 'shopify',
       events: ['orders/*'],
-      reconcile: { module: './poll.ts', baseUrl: 'https://example.myshopify.com', every: '15m' },
-      refetch: { when: 'on-doubt', module: './refetch.ts' },
+      reconcile: { baseUrl: 'https://example.myshopify.com', every: '15m' },
+      refetch: 'on-doubt',
     },
   },
   destinations: {
