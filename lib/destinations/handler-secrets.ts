@@ -2,7 +2,7 @@ import type { WithSecrets } from '../config/resolved';
 import { isPermanent, PermanentError } from '../handler/permanent-error';
 import { deferralOf, RetryAfter } from '../handler/retry-after';
 import { describeError, UserError } from '../model/errors';
-import { maskedError, maskSecrets } from '../store/secret-mask';
+import { maskedError, maskSecrets } from '../model/secret-mask';
 import type { Secrets } from '../store/secrets';
 
 /** Gives handlers config's `secrets`, and masks each that this process has given out, since a handler may keep one. */

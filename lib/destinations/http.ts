@@ -3,11 +3,11 @@ import { UserError } from '../model/errors';
 import { isSendable } from '../model/headers';
 import { loggable } from '../model/logged-error';
 import { retryAfterMs } from '../model/retry-after';
+import { maskSecrets } from '../model/secret-mask';
 import { looksLikeCredential } from '../providers/read/credential-names';
 import { withoutValues } from '../providers/read/echoes';
 import type { Draft } from '../providers/schemes/draft';
 import type { Runtime } from '../runtime/runtime';
-import { maskSecrets } from '../store/secret-mask';
 import { type Call, RetryAfterError } from './call';
 import { type Endpoint, requestFor } from './http-request';
 

@@ -19,7 +19,7 @@ export function createFunctions(
   scope: Construct,
   access: Access,
   resources: Resources,
-  baseUrl: string,
+  gatewayUrl: string,
   options: ProcessorOptions = {},
 ): InboxFunctions {
   const { settings, storage } = access;
@@ -66,7 +66,7 @@ export function createFunctions(
     timeout: Duration.minutes(2),
     memorySize: 512,
     access,
-    resources: { ...resources, baseUrl },
+    resources: { ...resources, gatewayUrl },
   });
   schedule(reconciler, reconciler.lambda, settings);
 

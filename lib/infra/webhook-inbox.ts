@@ -61,7 +61,8 @@ export class WebhookInbox extends Construct {
     const frontDoor = new FrontDoor(this, 'Http', settings, props);
     const resources = resourcesOf(settings, storage, frontDoor);
     const access = new Access(Stack.of(this), settings, storage);
-    const functions = createFunctions(this, access, resources, frontDoor.baseUrl, props.processor);
+    const gatewayUrl = frontDoor.api.apiEndpoint;
+    const functions = createFunctions(this, access, resources, gatewayUrl, props.processor);
     frontDoor.routeTo(functions.ingest.lambda);
 
     this.alarmTopic = alarmTopicOf(this, settings, props);
@@ -71,7 +72,7 @@ export class WebhookInbox extends Construct {
     const policies = createOperatorPolicies(this, access, functions, this.alarmTopic);
     const published = { ...settings, config: withOperatorsBundling(settings) };
     publishManifest(this, published, {
-      resources,
+      resources: { ...resources, gatewayUrl },
       baseUrl: frontDoor.baseUrl,
       reconcilerName: functions.reconciler.lambda.functionName,
       processorName: functions.processor.lambda.functionName,

@@ -1,7 +1,7 @@
+import { maskedError, maskSecrets } from '../model/secret-mask';
 import type { Provider } from '../providers/definition/settings';
 import type { Verdict } from '../providers/read/verdict';
 import { type Reception, receive } from '../providers/receive';
-import { maskedError, maskSecrets } from '../store/secret-mask';
 
 /** A provider module is handed the secrets, and what it throws or gives as its reason goes to the log. */
 export async function receiveDiscreetly(provider: Provider, reception: Reception): Promise<Verdict> {

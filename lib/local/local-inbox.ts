@@ -247,7 +247,7 @@ export class LocalInbox {
     let handler: Reconciler | undefined;
     // The first deployment comes before the port is known.
     const reconciler: Reconciler = (task, invocation) => {
-      handler ??= createReconciler({ ...setup, resources: { ...setup.resources, baseUrl: this.server.url } });
+      handler ??= createReconciler({ ...setup, resources: { ...setup.resources, gatewayUrl: this.server.url } });
       return handler(task, invocation);
     };
     this.handlers = { setup, ingest, reconciler };

@@ -20,8 +20,8 @@ export interface EndpointNote {
   readonly secretGeneration?: string;
   /** `connect` has mended it, and no poll has yet reported the time in which it got nothing. */
   readonly wasSilent?: boolean;
-  /** The provider has been told to keep a list of events. */
-  readonly isListEnabled?: boolean;
+  /** A mark of the account that has been told to keep a list of its events. */
+  readonly listEnabledFor?: string;
   /** The tenant of one of the source's webhooks, or an empty text if that had none. */
   readonly sampleTenant?: string;
 }

@@ -8,10 +8,10 @@ import { ApiRefusal } from '../providers/api/client';
 import { findEndpoints, judged, spelt, unknownFor } from '../providers/api/endpoints';
 import { chosen } from '../providers/api/fields';
 import { withRetries } from '../providers/api/retries';
-import { apiOf } from '../providers/definition/inspect-api';
+import type { ApiEndpoints } from '../providers/definition/api-definition';
+import { apiOf, polledKinds } from '../providers/definition/inspect-api';
 import { endpointRemedy } from '../providers/endpoint-remedy';
-import { ownUrlOf } from '../providers/own-url';
-import { maskedError } from '../store/secret-mask';
+import { ownUrlsOf } from '../providers/own-url';
 import type { Check } from './doctor';
 import type { Inbox } from './inbox';
 import { openSession } from './provider-api';
@@ -38,34 +38,57 @@ async function checksOf(inbox: Inbox, source: Source): Promise<Check[]> {
     detail: `${source.name}: ${detail}`,
   });
   const note = await store.cursors.endpoint(source.name);
-  const url = note.url ?? ownUrlOf(source, inbox.baseUrl.replace(/\/$/, ''));
-  if (url === undefined) return [];
+  const urls = note.url ? [note.url] : ownUrlsOf(source, inbox.baseUrl, inbox.resources.gatewayUrl);
+  if (urls.length === 0) return [];
 
   const apiKey = await store.secrets.apiKey(source);
   const session = openSession(inbox, source, apiKey);
   const description = chosen(apiOf(source.provider).endpoints, session.fields);
   if (!description) return [];
   const look = async (): Promise<EndpointNote> =>
-    judged(description, await findEndpoints(session, description, { url, note }), { url, note }, () => false);
-  const seen = await withRetries(runtime, RETRIES, look)
+    judged(description, await findEndpoints(session, description, urls, note), note);
+  const seen = await withRetries(runtime, RETRIES, look).catch((error: unknown) => {
     // A wrong key is no mere lack of a right.
-    .catch((error: unknown) =>
-      error instanceof ApiRefusal && error.status === 401 ? Promise.reject(error) : unknownFor(error),
-    )
-    .catch((error: unknown) => Promise.reject(maskedError(error, [apiKey])));
+    if (error instanceof ApiRefusal && error.status === 401) throw error;
+    return unknownFor(error);
+  });
   if (seen.state === 'unknown') return [result('endpoint', true, `not checked, since ${seen.detail}`)];
 
   const remedy = endpointRemedy(source, runtime.hints);
   const problem = endpointProblem(seen);
   const state = result('endpoint', !problem, problem ? `${problem}; ${remedy}` : 'enabled, and aimed at the inbox');
-  const { types } = seen;
-  if (!types) return [state];
+  if (!seen.types) return [state];
+  const { ok, detail } = judgeTypes(inbox, source, description, seen.types);
+  return [state, result('types', ok, detail)];
+}
 
-  const wants = wantsOf(inbox.config, source);
+function judgeTypes(
+  { config, runtime }: Inbox,
+  source: Source,
+  description: ApiEndpoints,
+  types: readonly string[],
+): Omit<Check, 'name'> {
+  const sendsSome = (patterns: readonly string[]): boolean =>
+    patterns.some((pattern) => types.some((type) => overlap(spelt(description, pattern), type)));
+  const wants = wantsOf(config, source);
   const lacking = unmet(description, types, wants).map(({ pattern, by }) => `${pattern}, which ${by} takes`);
   if (lacking.length > 0)
-    return [state, result('types', false, `it is not subscribed to ${lacking.join(', or ')}; ${remedy}`)];
+    return {
+      ok: false,
+      detail: `it is not subscribed to ${lacking.join(', or ')}; ${endpointRemedy(source, runtime.hints)}`,
+    };
+
+  const unpolled = polledKinds(apiOf(source.provider)).filter(
+    ([, { on, type }]) => sendsSome(on) && !sendsSome([type]),
+  );
+  if (unpolled.length > 0) {
+    const needed = unpolled.map(([, { type }]) => type).join(' and ');
+    return {
+      ok: false,
+      detail: `a poll makes up for a lost webhook only as ${needed}; subscribe to that, and take it`,
+    };
+  }
   const spare = types.filter((type) => !wants.some(({ pattern }) => overlap(spelt(description, pattern), type)));
   const aside = spare.length > 0 ? `; none takes ${spare.join(', ')}` : '';
-  return [state, result('types', true, `it sends something for all that the destinations take${aside}`)];
+  return { ok: true, detail: `it sends something for all that the destinations take${aside}` };
 }

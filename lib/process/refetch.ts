@@ -2,6 +2,7 @@ import type { FetchingSource } from '../config/function-configs';
 import type { FetchedObject } from '../model/object';
 import { latestOf } from '../model/object';
 import { parseObjectId } from '../model/object-id';
+import { maskedError } from '../model/secret-mask';
 import { REFETCH_TIMEOUT_MS } from '../model/time-budget';
 import { isAhead } from '../model/version';
 import { describedFetcher } from '../providers/api/described-fetcher';
@@ -15,7 +16,6 @@ import { loadProvider } from '../providers/load';
 import { withTimeout } from '../runtime/deadline';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { ObjectView } from '../store/objects';
-import { maskedError } from '../store/secret-mask';
 import type { Store } from '../store/store';
 
 /** `payload` is that of an event about the object, while one is stored. It throws when the API cannot answer in time. */

@@ -1,3 +1,4 @@
+export type { ApiDefinition } from './definition/api-definition';
 export type { PollModule, PollPage, RefetchModule } from './definition/api-modules';
 export type { Handshake, KeyRule, Modes, ProviderDefinition, Signature, UrlCheck } from './definition/definition';
 export type { InboundRequest, Reply } from './definition/http';

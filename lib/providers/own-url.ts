@@ -1,11 +1,11 @@
 import { isLoopback } from '../model/loopback';
 import type { ApiSource } from './api/api-code';
 
-/** The URL that a source's provider should have. Undefined where that is on this machine, and the provider is not. */
-export function ownUrlOf(
+/** The URLs that a source's provider may have, the best first. One on this machine counts only if the provider is too. */
+export function ownUrlsOf(
   { name, publicUrl, reconcile }: ApiSource & { readonly publicUrl?: string },
-  baseUrl: string | undefined,
-): string | undefined {
-  const url = publicUrl ?? (baseUrl && `${baseUrl}/webhooks/${name}`);
-  return url && isLoopback(url) && !isLoopback(reconcile?.baseUrl ?? '') ? undefined : url;
+  ...baseUrls: (string | undefined)[]
+): string[] {
+  const own = baseUrls.flatMap((baseUrl) => (baseUrl ? `${baseUrl.replace(/\/$/, '')}/webhooks/${name}` : []));
+  return (publicUrl ? [publicUrl] : own).filter((url) => !isLoopback(url) || isLoopback(reconcile?.baseUrl ?? ''));
 }

@@ -4,7 +4,7 @@ import { formatObjectId, type ObjectName } from '../model/object-id';
 import { matchesAny } from '../model/pattern';
 import type { Version } from '../model/version';
 import type { InboxMemory } from '../providers/api/poller';
-import { ownUrlOf } from '../providers/own-url';
+import { ownUrlsOf } from '../providers/own-url';
 import type { IndexEntry } from '../store/event-index';
 import type { StoredEvent } from '../store/event-item';
 import { take } from '../store/streams';
@@ -36,7 +36,7 @@ export function memoryOf(job: PollJob, sinceMs: number): InboxMemory {
 
   async function sampleTenant(): Promise<string | undefined> {
     const { sampleTenant: known } = await store.cursors.endpoint(name);
-    if (known !== undefined) return known || undefined;
+    if (known !== undefined) return known;
     const { value: first } = await store.cursors.openFirstWebhookSearch(name);
     const ranges = [{ sinceMs }, ...(first?.isFound ? [{ sinceMs: first.throughMs, untilMs: first.throughMs }] : [])];
     for (const range of ranges) {
@@ -44,7 +44,7 @@ export function memoryOf(job: PollJob, sinceMs: number): InboxMemory {
       const webhook = events.find(({ origin }) => origin === 'webhook');
       if (!webhook) continue;
       await noteEndpoint({ sampleTenant: webhook.tenant ?? '' });
-      return webhook.tenant;
+      return webhook.tenant ?? '';
     }
     return undefined;
   }
@@ -57,7 +57,7 @@ export function memoryOf(job: PollJob, sinceMs: number): InboxMemory {
     missing: (events) => store.arrivals.missing(name, events),
     redeliveries: (eventId) => store.cursors.redeliveries(name, eventId),
     noteRedelivery: (eventId, count) => store.cursors.noteRedelivery(name, eventId, count),
-    url: ownUrlOf(source, setup.resources.baseUrl),
+    urls: ownUrlsOf(source, setup.resources.publicBaseUrl, setup.resources.gatewayUrl),
     endpoint: () => store.cursors.endpoint(name),
     ...{ hasVersion, noteEndpoint, sampleTenant },
   };

@@ -1,11 +1,11 @@
 import type { Walk } from '../model/cursor';
+import { maskedError } from '../model/secret-mask';
 import { Api } from '../providers/api/client';
 import type { PollStep } from '../providers/api/poller';
 import { guardingLateRetries } from '../providers/definition/late-retries';
 import { loadProvider } from '../providers/load';
 import { readEvents } from '../providers/read/read-events';
 import { withTimeout } from '../runtime/deadline';
-import { maskedError } from '../store/secret-mask';
 import { memoryOf } from './inbox-memory';
 import type { PollJob } from './poll-job';
 import type { Halt } from './poll-state';

@@ -16,6 +16,9 @@ import { planWalk } from './window';
 /** `--since 30d` is a moment older than 30 days by the time it arrives. */
 const ASKED_LOSS_SLACK_MS = 60_000;
 
+/** The form of a described poll's positions. A walk that an earlier form began starts again. */
+const POSITIONS = 2;
+
 /** One invocation's poll of one source. */
 export async function runPoll(job: PollJob, cursor: Cursor): Promise<PollOutcome> {
   const { clock } = job.setup.runtime;
@@ -52,7 +55,7 @@ function planned(job: PollJob, state: PollState): PollState {
     // An event that expired while this poll was under way would come in again as new.
     floorMs: Math.max(nowMs - poller.reachMs(source), Math.min(nowMs, stopAtMs - setup.config.retentionMs)),
     untilMs: nowMs - lagMs,
-    scope: hash(JSON.stringify([source.reconcile, source.events])),
+    scope: hash(JSON.stringify([source.reconcile, source.events, ...(source.reconcile?.module ? [] : [POSITIONS])])),
   });
   const next = withCursor(state, { walk, throughMs });
   const isLoss = lost && (job.track === 'live' || lost.untilMs - lost.fromMs > ASKED_LOSS_SLACK_MS);

@@ -54,8 +54,8 @@ export interface Resources {
   readonly workers?: number;
   /** What precedes `/webhooks/{source}` under a custom domain. */
   readonly publicBaseUrl?: string;
-  /** What precedes it in any case. Only the reconciler is told, which looks for that URL at the provider. */
-  readonly baseUrl?: string;
+  /** The gateway's own address, with or without a domain. Only those who look for it at a provider are told. */
+  readonly gatewayUrl?: string;
 }
 
 /** What a generated Lambda entry passes to `createHandler`. */

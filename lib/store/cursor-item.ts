@@ -47,7 +47,7 @@ interface StoredEndpointNote {
   attempt?: string;
   secretGeneration?: string;
   wasSilent?: boolean;
-  isListEnabled?: boolean;
+  listEnabledFor?: string;
   sampleTenant?: string;
 }
 
@@ -88,7 +88,7 @@ function copySearch(search: FirstWebhookSearch | StoredSearch): Whole<FirstWebho
 }
 
 function copyEndpoint(note: EndpointNote | StoredEndpointNote): Whole<EndpointNote & StoredEndpointNote> {
-  const { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, isListEnabled, sampleTenant } =
+  const { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, listEnabledFor, sampleTenant } =
     note;
-  return { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, isListEnabled, sampleTenant };
+  return { state, detail, ids, types, fields, url, attempt, secretGeneration, wasSilent, listEnabledFor, sampleTenant };
 }

@@ -1,5 +1,5 @@
 // Every description of endpoints: checked with each poll and by doctor, and mended by connect.
-import { planConnect } from '../../lib/operations/connect-source';
+import { planConnect } from '../../lib/operations/connect/plan';
 import { checkEndpoints } from '../../lib/operations/endpoint-checks';
 import { endpointStatus } from '../../lib/operations/source-status';
 import { canConnect } from '../../lib/providers/abilities';
@@ -232,7 +232,11 @@ test('polls look for the URL that connect was given', async () => {
 test("a local inbox does not give its secret to the deployed one's endpoint", async () => {
   const { inbox, api, url } = await start('github');
   api.addEndpoint(url);
-  await expect(planConnect({ ...inbox, endpoints: { dynamodb: '' } }, { source: 'github' })).rejects.toThrow('--url');
+  const local = { ...inbox, endpoints: { dynamodb: '' } };
+  await expect(planConnect(local, { source: 'github' })).rejects.toThrow('--url');
+  await expect(planConnect(local, { source: 'github', url: 'https://tunnel.example.com' })).rejects.toThrow(
+    'does not take it over',
+  );
 });
 
 test('a hook that connect enables before any poll has seen it disabled is still reported as lost time', async () => {
@@ -270,9 +274,77 @@ test('doctor fails a key that is wrong', async () => {
   expect(await doctor()).toMatchObject([{ ok: false, detail: expect.stringContaining('answered 401') }]);
 });
 
+test.each([
+  [{}, { isConnect: true, apiVersion: '2024-06-20' }, ['*']],
+  [{ thin: true }, { isConnect: true, isThin: true }, ['v1.customer.updated']],
+])('a Stripe endpoint for Connect that was deleted comes back as one (%j)', async (reconcile, options, types) => {
+  const { api, url, connect, scheduledPoll } = await start('stripe', { reconcile });
+  const sort = ({ id, secret, description, name, createdAtMs, ...rest }) => rest;
+  const before = sort(api.addEndpoint(url, types, options)[0]);
+  await scheduledPoll();
+  api.endpoints.length = 0;
+  await connect();
+  expect(api.endpoints.map(sort)).toEqual([before]);
+});
+
+test('an endpoint whose secret is stored is not removed for a failure that follows', async () => {
+  const { api, connect, writes } = await start('stripe');
+  api.intercept = (call) =>
+    api.endpoints.length > 0 && api.calls.length === 3 && !api.isWrite(call) ? json({}, 500) : undefined;
+  await connect();
+  expect([api.calls.length > 3, writes().map(({ method }) => method)]).toEqual([true, ['POST']]);
+});
+
+test("under a custom domain, an endpoint with the gateway's own address is the source's", async () => {
+  const { api, inbox, url } = await start('paddle', { publicUrl: undefined });
+  const resources = { ...inbox.resources, gatewayUrl: 'https://gateway.example.com' };
+  const deployed = { ...inbox, baseUrl: new URL(url).origin, resources };
+  api.addEndpoint('https://gateway.example.com/webhooks/paddle');
+  expect((await checkEndpoints(deployed).next()).value).toMatchObject({ name: 'endpoint', ok: true });
+  expect((await planConnect(deployed, { source: 'paddle' })).steps).toEqual([expect.stringContaining('Rotate')]);
+});
+
+test('types that were noted with a better key do not keep a later one from being recovered', async () => {
+  const { api, url, connect, scheduledPoll, change, taken } = await start(
+    'stripe',
+    {},
+    { on: ['stripe:customer.updated', 'stripe:invoice.*'] },
+  );
+  api.addEndpoint(url, ['customer.updated']);
+  await connect({ events: ['customer.updated'] });
+  api.mayReadEndpoints = false;
+  await scheduledPoll();
+  const [{ type }] = [change({ kind: 'invoice' }), change({ kind: 'payout' })];
+  expect(await scheduledPoll()).toMatchObject({ recovered: 1 });
+  expect(await taken()).toMatchObject([{ type }]);
+});
+
+test("each of GitHub's hooks with the source's URL is polled", async () => {
+  const { api, url, scheduledPoll, change } = await start('github', { reconcile: { hook: 'repos/acme/site' } });
+  for (const type of ['issues', 'pull_request']) api.addEndpoint(url, [type]);
+  await scheduledPoll();
+  for (const kind of api.kinds) change({ kind });
+  expect(await scheduledPoll()).toMatchObject({ status: 'complete', recovered: 2 });
+});
+
+test('another Square account is told to keep its events too', async () => {
+  const { api, scheduledPoll, setApiKey } = await start('square');
+  await scheduledPoll();
+  Object.assign(api, { apiKey: 'production-token', isListEnabled: false });
+  await setApiKey('square', api.apiKey);
+  await scheduledPoll();
+  expect(api.isListEnabled).toBe(true);
+});
+
+test('doctor names a kind whose lost webhooks no poll would make up for', async () => {
+  const { api, url, doctor } = await start('shopify');
+  api.addEndpoint(url, ['ORDERS_PAID', 'PRODUCTS_UPDATE']);
+  expect((await doctor())[1]).toMatchObject({ ok: false, detail: expect.stringContaining('only as orders/updated') });
+});
+
 test('connect warns that a provider which signs its URL needs publicUrl', async () => {
   const { connect } = await start('square');
-  expect((await connect({ url: 'https://proxy.example.com' })).cautions).toEqual([
-    expect.stringContaining('publicUrl'),
-  ]);
+  expect((await connect({ url: 'https://proxy.example.com' })).cautions).toContainEqual(
+    expect.stringContaining('signs its URL'),
+  );
 });

@@ -56,7 +56,13 @@ describe('Stripe', () => {
     },
   );
 
-  test('does so too for thin events', async () => {
+  test("still lists the platform's beside named accounts, where the endpoint gets those", async () => {
+    const rig = await start('stripe', { reconcile: { accounts: 'acct_a' } }, connected({}));
+    changeAll(rig);
+    expect(tenants(await rig.recovered())).toEqual(['acct_a', undefined]);
+  });
+
+  test("lists the connected accounts' thin events", async () => {
     const rig = await start('stripe', { reconcile: { thin: true } }, (api, url) => {
       connected()(api, url);
       api.addEndpoint(url, ['v1.customer.updated'], { isThin: true, isConnect: true });

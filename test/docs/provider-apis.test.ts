@@ -3,7 +3,7 @@ import { transformSync } from 'esbuild';
 import { z } from 'zod';
 import { resolveConfig } from '../../lib/config/resolve';
 import { planBackfill } from '../../lib/operations/backfill';
-import { planConnect } from '../../lib/operations/connect-source';
+import { planConnect } from '../../lib/operations/connect/plan';
 import { openInbox } from '../../lib/operations/inbox';
 import { apiSchema } from '../../lib/providers/definition/api-schema';
 import { PRESETS } from '../../lib/providers/presets';

@@ -70,7 +70,7 @@ export async function startRig(input, { modules = {}, baseDir = __dirname, secre
   const server = await listen(gateway(ingest));
   const reconciler = createReconciler({
     ...setup,
-    resources: { ...resources, baseUrl: knowsUrl ? server.url : undefined },
+    resources: { ...resources, gatewayUrl: knowsUrl ? server.url : undefined },
   });
   const store = createStore({ ...setup, runtime: direct });
   const admin = new SecretAdmin(direct.aws, store.secrets);

@@ -1,6 +1,6 @@
 // The inbox and each vendor's own client do the same work against one mock, and their requests are compared.
 import { planBackfill } from '../../lib/operations/backfill';
-import { planConnect } from '../../lib/operations/connect-source';
+import { planConnect } from '../../lib/operations/connect/plan';
 import { canConnect, canRefetch } from '../../lib/providers/abilities';
 import { apiOf, listedKinds } from '../../lib/providers/definition/inspect-api';
 import { providerOf } from '../../lib/providers/resolve';

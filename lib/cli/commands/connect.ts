@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { printable } from '../../model/printable';
-import { connectable, planConnect } from '../../operations/connect-source';
+import { connectable, planConnect } from '../../operations/connect/plan';
 import { keepsApiKey } from '../../operations/provider-api';
 import { askSecret, confirm, withConsent } from '../ask';
 import { connect } from '../connect';
@@ -22,7 +22,7 @@ export function addConnect(program: Command): void {
   )
     .argument('<source>')
     .option('--url <url>', "where the provider should send, as a proxy or a tunnel (default: the source's own URL)")
-    .option('--events <types...>', 'subscribe to exactly these (default: add what the destinations take)')
+    .option('--events <types...>', 'subscribe to these (default: add what the destinations take)')
     .option('--ask-key', "ask for an API key to use just this once, instead of the source's own")
     .addHelpText('after', examples('connect stripe', 'connect github --events issues pull_request --dry-run'))
     .action(async (source: string, { url, events, askKey, dryRun = false }: ConnectOptions, command: Command) => {

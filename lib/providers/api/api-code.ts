@@ -22,6 +22,8 @@ export interface ApiSource<Settings = object> {
 /** One of the places that a list must be asked for in turn, such as an account. Templates read it as `within`. */
 export interface Place extends Fields {
   readonly id: string;
+  /** How to do without it, should the provider refuse it. */
+  readonly remedy?: string;
 }
 
 /** What a preset's `api` cannot say as data. */

@@ -34,15 +34,15 @@ async function look(
   { inbox }: PollQuery,
   note: EndpointNote,
 ): Promise<EndpointNote | undefined> {
-  const url = note.url ?? inbox.url;
-  if (url === undefined) return undefined;
+  const urls = note.url ? [note.url] : inbox.urls;
+  if (urls.length === 0) return undefined;
   const { offered = [] } = description;
   const isWanted = (name: string): boolean => {
     const types = offered.filter((type) => spelt(description, type) === name);
     return types.length === 0 || types.some(inbox.takes);
   };
   try {
-    return judged(description, await findEndpoints(session, description, { url, note }), { url, note }, isWanted);
+    return judged(description, await findEndpoints(session, description, urls, note), note, isWanted);
   } catch (error) {
     const waitMs = retryWaitMs(error, 1, 0);
     // Without its types, the first poll would bring in events that nobody subscribed to.

@@ -1,8 +1,8 @@
 import { bounded, UserError } from '../../model/errors';
 import type { ApiCall, ApiEndpoints } from '../definition/api-definition';
 import { ApiRefusal } from './client';
-import { type Endpoint, endpointIn } from './endpoints';
-import { type Fields, filledTexts, jsonOfField, textOf } from './fields';
+import { type Endpoint, endpointIn, fieldsNoted } from './endpoints';
+import { type Fields, jsonOfField, textOf } from './fields';
 import { keyFields, type Session } from './session';
 
 /** What an endpoint is to have. */
@@ -34,7 +34,7 @@ export class EndpointCalls {
     const { update, enable } = this.description;
     if (!update)
       throw new UserError("the provider's API cannot change this endpoint; mend it in the provider's settings");
-    const own = { ...fieldsOf(settings), id, endpoint: filledTexts(this.description.fields, fields) };
+    const own = { ...fieldsOf(settings), id, endpoint: fieldsNoted(this.description, fields) };
     await this.send(update, own);
     if (enable && isDisabled) await this.send(enable, own);
   }
@@ -51,14 +51,14 @@ export class EndpointCalls {
     return textOf(value, (await this.session.fetch(fetch, { id: endpoint.id })).fields);
   }
 
-  /** The provider's own words say what it dislikes, so the caller must mask the key and the secret. */
+  /** Only the provider's own words say what it dislikes. */
   private async send(call: ApiCall, own: Fields): Promise<Fields> {
     const { request, fields } = await this.session.call(call, own).catch((error: unknown) => {
       if (!(error instanceof ApiRefusal) || ![400, 422].includes(error.status) || !error.text) throw error;
       throw new UserError(`${error.message}: ${bounded(error.text.replace(/\s+/g, ' '), 1_000)}`);
     });
     const refusal = textOf(this.description.refusal, fields);
-    if (refusal) throw new UserError(`${request} refused: ${bounded(refusal, 1_000)}`);
+    if (refusal) throw new UserError(`${request} refused: ${bounded(this.session.masked(refusal, own), 1_000)}`);
     return fields;
   }
 }

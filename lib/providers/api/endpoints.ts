@@ -2,9 +2,10 @@ import type { EndpointNote } from '../../model/endpoint';
 import { bounded, UserError } from '../../model/errors';
 import { listOf } from '../../model/list';
 import { valueAt } from '../../template/fields';
+import type { Condition } from '../../template/template';
 import type { ApiEndpoints } from '../definition/api-definition';
 import { ApiRefusal } from './client';
-import { type Fields, filledTexts, meetsAny, textOf, valueOfField } from './fields';
+import { type Fields, meetsAny, textOf, valueOfField } from './fields';
 import { allItems } from './pages';
 import type { Session } from './session';
 
@@ -19,10 +20,11 @@ export interface Endpoint {
   readonly fields: Fields;
 }
 
-/** What a source's endpoint is known by. */
-export interface Sought {
+/** A source's endpoints. */
+export interface Found {
+  readonly endpoints: readonly Endpoint[];
+  /** Of the source's URLs, the one that they have or should have. */
   readonly url: string;
-  readonly note: EndpointNote;
 }
 
 export function endpointIn(description: ApiEndpoints, fields: Fields): Endpoint {
@@ -38,19 +40,34 @@ export function endpointIn(description: ApiEndpoints, fields: Fields): Endpoint 
   };
 }
 
-/** The source's own: the one that config names, or else those with its URL, or else those that once had it. */
+/** The one that config names, or else those with one of the source's URLs, or else those that once had it. */
 export async function findEndpoints(
   session: Session,
   description: ApiEndpoints,
-  { url, note }: Sought,
-): Promise<Endpoint[]> {
-  const all: Endpoint[] = [];
-  for await (const fields of allItems(session, description.list)) all.push(endpointIn(description, fields));
+  urls: readonly string[],
+  { ids }: EndpointNote,
+): Promise<Found> {
   const named = textOf('{reconcile.endpoint}', session.fields);
-  if (named !== undefined) return all.filter(({ id }) => id === named);
-  const aimed = all.filter((endpoint) => isAimedAt(endpoint, url));
-  const moved = all.filter((endpoint) => !aimed.includes(endpoint) && note.ids?.includes(endpoint.id));
-  return aimed.length === 0 || description.perType ? [...aimed, ...moved] : aimed;
+  const all: Endpoint[] = [];
+  for await (const fields of allItems(session, description.list)) {
+    const endpoint = endpointIn(description, fields);
+    if (named === undefined || endpoint.id === named) all.push(endpoint);
+  }
+  const isInUse = (url: string): boolean => all.some((endpoint) => !endpoint.isDisabled && isAimedAt(endpoint, url));
+  const url =
+    urls.find(isInUse) ?? urls.find((one) => all.some((endpoint) => isAimedAt(endpoint, one))) ?? urls[0] ?? '';
+  const aimed = all.filter((endpoint) => named !== undefined || isAimedAt(endpoint, url));
+  const moved = all.filter((endpoint) => !aimed.includes(endpoint) && ids?.includes(endpoint.id));
+  return { url, endpoints: aimed.length === 0 || description.perType ? [...aimed, ...moved] : aimed };
+}
+
+/** What the description's `fields` read of an endpoint. */
+export function fieldsNoted({ fields: described = {} }: ApiEndpoints, fields: Fields): Record<string, string> {
+  const texts = Object.entries(described).map(([name, how]) => {
+    const isTemplate = typeof how === 'string' || Array.isArray(how);
+    return [name, isTemplate ? textOf(how, fields) : meetsAny(how as Condition, fields) ? 'true' : undefined];
+  });
+  return Object.fromEntries(texts.filter(([, text]) => text !== undefined));
 }
 
 /** The inbox takes a longer path and any query, and a provider may keep a user in the URL. */
@@ -72,9 +89,9 @@ export function addressOf(url: string): string {
  */
 export function judged(
   description: ApiEndpoints,
-  endpoints: readonly Endpoint[],
-  { url, note }: Sought,
-  isWanted: (spelt: string) => boolean,
+  { endpoints, url }: Found,
+  note: EndpointNote,
+  isWanted: (spelt: string) => boolean = () => false,
 ): EndpointNote {
   if (endpoints.length === 0) {
     if (!description.incomplete || note.ids?.length) return { state: 'missing', detail: addressOf(url) };
@@ -87,7 +104,7 @@ export function judged(
   const seen = {
     ids: counted.map(({ id }) => id),
     types: types && [...types, ...gone].sort(),
-    fields: filledTexts(description.fields, counted[0]?.fields ?? {}),
+    fields: fieldsNoted(description, counted[0]?.fields ?? {}),
   };
 
   const isCovered = ({ types: own }: Endpoint): boolean => working.some((other) => String(other.types) === String(own));
@@ -119,4 +136,13 @@ export function spelt({ typeNames }: Pick<ApiEndpoints, 'typeNames'>, type: stri
 /** Whether an endpoint with these types gets events of this one. */
 export function isSubscribed(description: ApiEndpoints, types: readonly string[] | undefined, type: string): boolean {
   return !types || types.includes('*') || types.includes(spelt(description, type));
+}
+
+/** The same, by a note. Once its types can no longer be read, the endpoint may have gained any that is taken. */
+export function maySend(
+  description: ApiEndpoints | undefined,
+  { state, types }: EndpointNote,
+  isTaken: (type: string) => boolean,
+): (type: string) => boolean {
+  return (type) => !description || isSubscribed(description, types, type) || (state === 'unknown' && isTaken(type));
 }

@@ -6,7 +6,7 @@ import { sha256Hex } from '../../model/sha256';
 import type { EventList } from '../definition/api-definition';
 import { callFieldsOf } from '../definition/inspect-api';
 import { ApiRefusal } from './client';
-import { isSubscribed } from './endpoints';
+import { maySend } from './endpoints';
 import { chosen, textOf } from './fields';
 import type { PollQuery, PollStep } from './poller';
 import { recover } from './recover';
@@ -23,23 +23,26 @@ export async function* listEvents(
 ): AsyncGenerator<PollStep> {
   const { source, inbox } = query;
   const setting = `sources.${source.name}.reconcile.${session.setup.code.endpointKey ?? 'endpoint'}`;
-  const endpoint = textOf('{endpoint.id}', session.fields);
-  if (endpoint === undefined && callFieldsOf(list).includes('endpoint.id')) {
+  const named = textOf('{reconcile.endpoint}', session.fields);
+  const isByEndpoint = callFieldsOf(list).includes('endpoint.id');
+  const ids = isByEndpoint && named === undefined ? (note.ids ?? []) : [named];
+  if (ids.length === 0) {
     const connect = query.runtime.hints.command(`connect ${source.name}`);
     throw new UserError(
       `the provider lists deliveries by endpoint, and none is known; set ${setting}, or run: ${connect}`,
     );
   }
-  if (list.enable && !note.isListEnabled && query.track !== 'dry-run') {
+  if (list.enable && note.listEnabledFor !== session.accountMark && query.track !== 'dry-run') {
     await session.call(list.enable);
-    await inbox.noteEndpoint({ isListEnabled: true });
+    await inbox.noteEndpoint({ listEnabledFor: session.accountMark });
   }
 
   const isOfAccount = list.of !== 'deliveries';
   const endpoints = chosen(session.setup.definition.endpoints, session.fields);
-  const isWanted = ({ type }: IncomingEvent): boolean =>
-    !isOfAccount || !endpoints || isSubscribed(endpoints, note.types, type);
-  const types = typesToAskFor(list, query, isOfAccount && !endpoints?.typeNames ? note.types : undefined);
+  const isSent = maySend(isOfAccount ? endpoints : undefined, note, inbox.takes);
+  const isWanted = ({ type }: IncomingEvent): boolean => isSent(type);
+  const asksByNote = isOfAccount && !endpoints?.typeNames && (note.state !== 'unknown' || list.types?.required);
+  const types = typesToAskFor(list, query, asksByNote ? note.types : undefined);
   if (types?.length === 0) return;
 
   const recovered = new Set<string>();
@@ -60,9 +63,12 @@ export async function* listEvents(
     return { events: wanted.filter((one) => !wanting.includes(one)).map(({ event }) => event) };
   }
 
-  const fields = { types: types && spelling(list, types), ...(!isOfAccount && { of: endpoint }) };
+  const listings = ids.map((id) => {
+    const fields = { types: types && spelling(list, types), ...(isByEndpoint && { endpoint: { ...note.fields, id } }) };
+    return { lists: list, fields, read, remedy: `name the endpoint in ${setting}` };
+  });
   try {
-    yield* walkLists(session, query, [{ lists: list, fields, read }], query);
+    yield* walkLists(session, query, listings, query);
   } catch (error) {
     if (isOfAccount || !(error instanceof ApiRefusal) || error.status !== 404) throw error;
     throw new UserError(`${error.message}; check ${setting}, and that the API key may read the hook`);

@@ -7,7 +7,7 @@ import { parseTimeMs } from '../../model/parse-version';
 import { matchesAny } from '../../model/pattern';
 import { asReadAt, justBelow } from '../../model/version';
 import { type Kind, polledKinds } from '../definition/inspect-api';
-import { isSubscribed } from './endpoints';
+import { maySend } from './endpoints';
 import { chosen, meetsAny } from './fields';
 import type { PollQuery, PollStep } from './poller';
 import type { Session } from './session';
@@ -19,8 +19,7 @@ export function listChanges(session: Session, query: PollQuery, note: EndpointNo
   const { source, inbox } = query;
   const { definition } = session.setup;
   const endpoints = chosen(definition.endpoints, session.fields);
-  const isSent = (type: string): boolean =>
-    endpoints && note.types ? isSubscribed(endpoints, note.types, type) : inbox.takes(type);
+  const isSent = note.types ? maySend(endpoints, note, inbox.takes) : inbox.takes;
   const all = polledKinds(definition);
   const kinds = all.filter(([, { type }]) => matchesAny(source.events ?? ['*'], type) && isSent(type));
   if (kinds.length === 0) {
@@ -84,7 +83,7 @@ function listingOf(
   query: PollQuery,
   kind: Kind,
   stepOf: (events: ObjectEvent[], listedAt: ListedAt) => Promise<PollStep>,
-): Listing {
+): Omit<Listing, 'remedy'> {
   const [name, { list = [], webhook }] = kind;
   return {
     kind: name,

@@ -33,12 +33,12 @@ export interface InboxMemory {
   hasVersion(object: ObjectName, version: Version): Promise<boolean>;
   redeliveries(eventId: string): Promise<Redeliveries | undefined>;
   noteRedelivery(eventId: string, count: number): Promise<void>;
-  /** Where the source's webhooks should go, if the reconciler can tell. */
-  readonly url?: string;
+  /** Where the source's webhooks may go, as far as the reconciler can tell. */
+  readonly urls: readonly string[];
   endpoint(): Promise<EndpointNote>;
   /** Sets these fields of the note. */
   noteEndpoint(change: EndpointNote): Promise<void>;
-  /** The tenant of one of its webhooks. */
+  /** The tenant of one of its webhooks, or an empty text. Undefined before the first. */
   sampleTenant(): Promise<string | undefined>;
 }
 

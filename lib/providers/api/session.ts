@@ -1,6 +1,8 @@
 import LinkHeader from 'http-link-header';
 import type { EndpointNote } from '../../model/endpoint';
 import { bounded, UserError } from '../../model/errors';
+import { maskSecrets } from '../../model/secret-mask';
+import { sha256Hex } from '../../model/sha256';
 import type { Runtime } from '../../runtime/runtime';
 import { textAt } from '../../template/fields';
 import type { ApiCall, ApiDefinition, ApiFetch } from '../definition/api-definition';
@@ -47,13 +49,14 @@ export class Session<Settings extends object = object> {
     const fields = { ...this.fields, ...own };
     let reply = await this.send(call, fields, url);
     if (reply.status === 401 && definition.token && forgetToken(this.setup)) reply = await this.send(call, fields, url);
+    if (reply.status >= 300) reply = { ...reply, text: this.masked(reply.text, fields) };
 
     const json = reply.status < 300 && reply.text.trim() === '' ? null : api.json(reply);
     const error = call.graphql && textAt(json, 'errors.0.message');
     if (error) {
       const isDenied = /denied|forbidden/i.test(textAt(json, 'errors.0.extensions.code') ?? '');
       const status = isDenied ? 403 : /not found/i.test(error) ? 404 : 400;
-      throw new ApiRefusal(`${reply.request} refused the query: ${bounded(error, 200)}`, status);
+      throw new ApiRefusal(`${reply.request} refused the query: ${bounded(this.masked(error, fields), 200)}`, status);
     }
     const links = LinkHeader.parse(reply.headers.get('link') ?? '').refs.map(({ rel, uri }) => [rel, uri]);
     const answered = { header: Object.fromEntries(reply.headers), link: Object.fromEntries(links) };
@@ -74,6 +77,21 @@ export class Session<Settings extends object = object> {
     const { account } = this.setup.definition;
     if (account) this.account ??= (await this.fetch(account)).fields.item as Json;
     return { account: this.account };
+  }
+
+  /** A provider's own words may quote what it was sent. */
+  masked(text: string, fields: Fields): string {
+    const { key, 'key.secret': part, 'key.basic': basic } = keyFields(this.setup.apiKey);
+    return maskSecrets(
+      text,
+      [key, part, basic, fields.secret].filter((one) => typeof one === 'string'),
+    );
+  }
+
+  /** Changes with the account that the calls are made as. */
+  get accountMark(): string {
+    const { source, apiKey } = this.setup;
+    return sha256Hex(`${source.reconcile?.baseUrl} ${apiKey}`).slice(0, 8);
   }
 
   private async send(call: ApiCall, given: Fields, url?: string): Promise<ApiReply> {

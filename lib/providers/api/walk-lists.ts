@@ -17,7 +17,7 @@ export interface Listing {
   readonly lists: ObjectList | readonly ObjectList[];
   readonly fields?: Fields;
   /** How to do without this list, should the provider refuse it. */
-  readonly remedy?: string;
+  readonly remedy: string;
   /** Reads the items of one page that lie in the window, oldest first. The step that it returns ends the page. */
   read(items: readonly Listed[], listedAt: ListedAt): AsyncGenerator<PollStep, PollStep> | Promise<PollStep>;
 }
@@ -69,7 +69,7 @@ export async function* walkLists(
         // One that is refused must not keep the others from being listed.
         const passedOver = within?.id ? REFUSING_PLACE : listings.length > 1 ? REFUSING_KIND : [];
         if (!(error instanceof ApiRefusal) || !passedOver.includes(error.status)) throw error;
-        yield { problem: refusalOf(query, listing, within, error), position: positionAt() };
+        yield { problem: refusalOf(listing, within, error), position: positionAt() };
       }
     }
   }
@@ -127,10 +127,9 @@ async function placesOf(
   return places?.toSorted((a, b) => compare(a.id, b.id));
 }
 
-function refusalOf({ source }: PollQuery, listing: Listing, within: Place | undefined, { message }: Error): string {
-  const what = `${listing.kind ? `the kind ${listing.kind}` : 'events'}${within ? ` of ${within.id}` : ''}`;
-  const fix = listing.remedy ?? `take it out of sources.${source.name}.reconcile`;
-  return `the provider refuses to list ${what}; if that is not wanted any more, ${fix} (${message})`;
+function refusalOf({ kind, remedy }: Listing, within: Place | undefined, { message }: Error): string {
+  const what = `${kind ? `the kind ${kind}` : 'events'}${within ? ` of ${within.id}` : ''}`;
+  return `the provider refuses to list ${what}; if that is not wanted any more, ${within?.remedy ?? remedy} (${message})`;
 }
 
 /** Many APIs count whole seconds. `after` is for a bound that leaves out its own second. */

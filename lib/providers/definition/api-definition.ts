@@ -168,8 +168,8 @@ export interface ApiEndpoints {
   readonly perType?: boolean;
   /** The list leaves out endpoints that were not made through the API. */
   readonly incomplete?: boolean;
-  /** What other calls need to know of the endpoint, as `{endpoint.NAME}`. */
-  readonly fields?: Readonly<Record<string, Template>>;
+  /** What other calls need to know of the endpoint, as `{endpoint.NAME}`. A condition that holds gives `true`. */
+  readonly fields?: Readonly<Record<string, Template | Condition>>;
   /** The types to choose from, for a destination whose `on` is a pattern. `*` says that the provider takes `*`. */
   readonly offered?: readonly string[];
   /** Where a provider has several sorts of endpoint: patterns of the types that this one takes, or does not. */

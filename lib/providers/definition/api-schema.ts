@@ -135,7 +135,7 @@ const endpoints = z.strictObject({
   typeNames: z.enum(['resource', 'constant']).optional(),
   perType: z.boolean().optional(),
   incomplete: z.boolean().optional(),
-  fields: z.record(z.string(), template(ITEM)).optional(),
+  fields: z.record(z.string(), z.union([template(ITEM), conditionOver(ITEM)])).optional(),
   offered: patterns.optional(),
   only: patterns.optional(),
   except: patterns.optional(),

@@ -5,7 +5,8 @@ const PAGE = { limit: 100, offset: '{page}' };
 
 function kind(name: string, type: string, on = [`${name}_*`]): ApiObject {
   return {
-    ...{ on, type },
+    on,
+    type,
     list: { ...LIST, path: `/${name}s`, query: { 'updated_at[after]': '{after.s}', ...PAGE } },
     fetch: { path: `/${name}s/{id}` },
     // What is listed or fetched has the form of an event's content.
@@ -18,7 +19,10 @@ export const chargebeeApi: ApiDefinition = {
   headers: { authorization: 'Basic {key.basic}' },
   rate: '2/s',
   events: {
-    ...{ ...LIST, reach: '90d', path: '/events', webhook: { body: '{item.event}' } },
+    ...LIST,
+    reach: '90d',
+    path: '/events',
+    webhook: { body: '{item.event}' },
     query: { 'occurred_at[between]': '[{since.s},{until.s}]', 'sort_by[asc]': 'occurred_at', ...PAGE },
   },
   objects: {
@@ -34,7 +38,9 @@ export const chargebeeApi: ApiDefinition = {
   },
   endpoints: {
     list: { ...LIST, path: '/webhook_endpoints', query: PAGE },
-    ...{ id: '{item.webhook_endpoint.id}', url: '{item.webhook_endpoint.url}' },
-    ...{ disabled: { 'item.webhook_endpoint.disabled': 'true' }, types: 'item.webhook_endpoint.enabled_events' },
+    id: '{item.webhook_endpoint.id}',
+    url: '{item.webhook_endpoint.url}',
+    disabled: { 'item.webhook_endpoint.disabled': 'true' },
+    types: 'item.webhook_endpoint.enabled_events',
   },
 };

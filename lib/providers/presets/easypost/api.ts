@@ -2,11 +2,9 @@ import type { ApiDefinition, ApiObject } from '../../definition/api-definition';
 
 function kind(name: string): ApiObject {
   return {
-    ...{
-      on: [`${name.toLowerCase()}.*`],
-      type: `${name.toLowerCase()}.updated`,
-      fetch: { path: `/${name.toLowerCase()}s/{id}` },
-    },
+    on: [`${name.toLowerCase()}.*`],
+    type: `${name.toLowerCase()}.updated`,
+    fetch: { path: `/${name.toLowerCase()}s/{id}` },
     webhook: { body: { description: '{type}', created_at: '{now.iso}', result: '{item}' } },
   };
 }
@@ -18,7 +16,11 @@ export const easypostApi: ApiDefinition = {
   rate: '4/s',
   events: {
     // EasyPost names no reach.
-    ...{ reach: '30d', path: '/events', items: 'reply.events', at: '{item.created_at}', newestFirst: true },
+    reach: '30d',
+    path: '/events',
+    items: 'reply.events',
+    at: '{item.created_at}',
+    newestFirst: true,
     query: { start_datetime: '{after.iso}', end_datetime: '{until.iso}', page_size: 100, before_id: '{page}' },
     paging: { by: 'token', next: '{last.id}', more: { 'reply.has_more': 'true' } },
     // A listed event has no `result`, which is its whole content.

@@ -9,8 +9,15 @@ function deliveries(hook: string, when = {}): EventList[] {
   // The other headers, the signatures among them, describe bytes that the API does not give back.
   const sentHeaders = { from: 'reply.request.headers', names: ['x-github-*', 'user-agent'] };
   const list: EventList = {
-    ...{ when, of: 'deliveries', reach: '3d', path, query: { per_page: 100 }, paging: BY_LINK },
-    ...{ items: 'reply', at: '{item.delivered_at}', newestFirst: true },
+    when,
+    of: 'deliveries',
+    reach: '3d',
+    path,
+    query: { per_page: 100 },
+    paging: BY_LINK,
+    items: 'reply',
+    at: '{item.delivered_at}',
+    newestFirst: true,
     webhook: { headers: HEADERS, body: { action: '{item.action}', installation: { id: '{item.installation_id}' } } },
     detail: { path: `${path}/{item.id}`, webhook: { headers: HEADERS, sentHeaders, body: '{reply.request.payload}' } },
     resend: { method: 'POST', path: `${path}/{item.id}/attempts`, gap: '1s' },
@@ -64,17 +71,19 @@ export const githubApi: ApiDefinition = {
   },
   endpoints: [
     {
-      ...{ when: APP, list: { path: '/app/hook/config' }, id: 'app' },
+      when: APP,
+      list: { path: '/app/hook/config' },
+      id: 'app',
       update: { method: 'PATCH', path: '/app/hook/config', json: config },
     },
     {
       list: { path: '/{reconcile.owner}/hooks', query: { per_page: 100 }, items: 'reply', paging: BY_LINK },
-      ...{
-        url: '{item.config.url}',
-        disabled: { 'item.active': 'false' },
-        fields: { format: '{item.config.content_type}' },
-      },
-      ...{ types: 'item.events', typeNames: 'resource', offered: ['*'] },
+      url: '{item.config.url}',
+      disabled: { 'item.active': 'false' },
+      fields: { format: '{item.config.content_type}' },
+      types: 'item.events',
+      typeNames: 'resource',
+      offered: ['*'],
       create: {
         path: '/{reconcile.owner}/hooks',
         json: { name: 'web', ...hook, config: { ...config, content_type: 'json' } },

@@ -10,7 +10,10 @@ const sentHeaders = {
 
 function kind(name: string): ApiObject {
   return {
-    ...{ on: [name], type: name, partial: true, wholeSeconds: true },
+    on: [name],
+    type: name,
+    partial: true,
+    wholeSeconds: true,
     fetch: { path: `/projects/{state.target_project_id|state.project_id|body.project.id}/${name}s/{state.iid}` },
     webhook: { body: { object_kind: name, object_attributes: { ...fields, url: '{item.web_url}' } } },
   };
@@ -21,15 +24,22 @@ export const gitlabApi: ApiDefinition = {
   basePath: '/api/v4',
   headers: { 'private-token': '{key}' },
   events: {
-    ...{ of: 'deliveries', reach: '7d', path: '/{reconcile.endpoint}/events', query: { per_page: 20 }, items: 'reply' },
-    ...{ paging: { by: 'url', next: '{link.next}' }, at: '{item.created_at}', newestFirst: true },
+    of: 'deliveries',
+    reach: '7d',
+    path: '/{reconcile.endpoint}/events',
+    query: { per_page: 20 },
+    items: 'reply',
+    paging: { by: 'url', next: '{link.next}' },
+    at: '{item.created_at}',
+    newestFirst: true,
     webhook: { body: '{item.request_data}', sentHeaders, unless: { 'item.request_data.oversize': 'true' } },
     redacted: '[REDACTED]',
     resend: { method: 'POST', path: '/{reconcile.endpoint}/events/{item.id}/resend', gap: '12s' },
   },
   objects: { issue: kind('issue'), merge_request: kind('merge_request') },
   endpoints: {
-    ...{ list: { path: '/{reconcile.endpoint}' }, id: '{reconcile.endpoint}' },
+    list: { path: '/{reconcile.endpoint}' },
+    id: '{reconcile.endpoint}',
     disabled: { 'item.alert_status': '*disabled' },
   },
 };

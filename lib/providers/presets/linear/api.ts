@@ -13,9 +13,14 @@ function kind(name: string, own: string, related: Record<string, string>): ApiOb
   // By creation, an object that changes meanwhile keeps its place.
   const page = `${many}(first: 50, after: $after, includeArchived: true, filter: { updatedAt: { gte: $since } })`;
   return {
-    ...{ on: [`${name}.*`], type: `${name}.update`, polled: true, partial: true },
+    on: [`${name}.*`],
+    type: `${name}.update`,
+    polled: true,
+    partial: true,
     list: {
-      ...{ ...connection(path, many), at: '{item.updatedAt}', json: { after: '{page}', since: '{since.iso}' } },
+      ...connection(path, many),
+      at: '{item.updatedAt}',
+      json: { after: '{page}', since: '{since.iso}' },
       graphql: `query($after: String, $since: DateTimeOrDuration) { ${page} { nodes { ${fields} } ${PAGE_INFO} } }`,
     },
     fetch: {
@@ -52,9 +57,12 @@ export const linearApi: ApiDefinition = {
   },
   endpoints: {
     list: {
-      ...{ ...connection(path, 'webhooks'), json: { after: '{page}' } },
+      ...connection(path, 'webhooks'),
+      json: { after: '{page}' },
       graphql: `query($after: String) { webhooks(first: 100, after: $after) { nodes { id url enabled resourceTypes } ${PAGE_INFO} } }`,
     },
-    ...{ disabled: { 'item.enabled': 'false' }, types: 'item.resourceTypes', typeNames: 'resource' },
+    disabled: { 'item.enabled': 'false' },
+    types: 'item.resourceTypes',
+    typeNames: 'resource',
   },
 };

@@ -7,7 +7,11 @@ export const oktaApi: ApiDefinition = {
   headers: { authorization: 'SSWS {key}' },
   rate: '1/s',
   events: {
-    ...{ reach: '90d', path: '/logs', items: 'reply', paging, at: '{item.published}' },
+    reach: '90d',
+    path: '/logs',
+    items: 'reply',
+    paging,
+    at: '{item.published}',
     // With `until`, an event that is stored late could be skipped.
     query: { since: '{since.iso}', sortOrder: 'ASCENDING', limit: 1000, filter: '{types}' },
     // The log holds every sign-in.
@@ -16,7 +20,8 @@ export const oktaApi: ApiDefinition = {
   },
   endpoints: {
     list: { path: '/eventHooks', items: 'reply', paging },
-    ...{ url: '{item.channel.config.uri}', types: 'item.events.items' },
+    url: '{item.channel.config.uri}',
+    types: 'item.events.items',
     disabled: [{ 'item.status': 'INACTIVE' }, { 'item.verificationStatus': 'UNVERIFIED' }],
   },
 };

@@ -1,4 +1,4 @@
-import type { ApiDefinition, ApiObject } from '../../definition/api-definition';
+import type { ApiDefinition, ApiObject, EventList } from '../../definition/api-definition';
 
 // `next` stays set on the last page.
 const paging = {
@@ -11,40 +11,46 @@ const setting = { destination: '{url}', subscribed_events: '{types}' };
 
 function kind(name: string, prefix: string, query: object): ApiObject {
   return {
-    ...{ on: [`${name}.*`], type: `${name}.updated`, when: { id: `${prefix}_*` } },
+    on: [`${name}.*`],
+    type: `${name}.updated`,
+    when: { id: `${prefix}_*` },
     list: { ...LIST, path: `/${name}s`, query: { order_by: 'id[ASC]', ...query }, at: '{item.updated_at}' },
     fetch: { path: `/${name}s/{id}`, item: 'reply.data' },
     webhook: { body: { event_type: '{type}', occurred_at: '{now.iso}', data: '{item}' } },
   };
 }
 
+const deliveries: EventList = {
+  ...LIST,
+  of: 'deliveries',
+  reach: '90d',
+  path: '/notifications',
+  query: {
+    notification_setting_id: '{endpoint.id}',
+    from: '{since.iso}',
+    to: '{until.iso}',
+    order_by: 'id[ASC]',
+    per_page: 200,
+  },
+  webhook: { body: '{item.payload}' },
+  resend: { method: 'POST', path: '/notifications/{item.id}/replay' },
+};
+
 export const paddleApi: ApiDefinition = {
   baseUrl: 'https://api.paddle.com',
   headers: { authorization: 'Bearer {key}' },
   rate: '3/s',
   events: [
-    {
-      ...{ ...LIST, when: { 'reconcile.endpoint': true }, of: 'deliveries', reach: '90d', path: '/notifications' },
-      query: {
-        notification_setting_id: '{endpoint.id}',
-        from: '{since.iso}',
-        to: '{until.iso}',
-        order_by: 'id[ASC]',
-        per_page: 200,
-      },
-      webhook: { body: '{item.payload}' },
-      resend: { method: 'POST', path: '/notifications/{item.id}/replay' },
-    },
+    { ...deliveries, when: { 'reconcile.endpoint': true } },
+    { ...deliveries, when: { 'reconcile.redeliver': 'true' } },
     // These are kept while the endpoint is disabled, too. The list has no filter on time.
     {
-      ...{
-        ...LIST,
-        reach: '90d',
-        path: '/events',
-        at: '{item.occurred_at}',
-        newestFirst: true,
-        types: { join: ',', max: 50 },
-      },
+      ...LIST,
+      reach: '90d',
+      path: '/events',
+      at: '{item.occurred_at}',
+      newestFirst: true,
+      types: { join: ',', max: 50 },
       query: { order_by: 'id[DESC]', per_page: 200, event_type: '{types}' },
     },
   ],
@@ -56,7 +62,9 @@ export const paddleApi: ApiDefinition = {
   },
   endpoints: {
     list: { ...LIST, path: '/notification-settings', query: { per_page: 200 } },
-    ...{ url: '{item.destination}', disabled: { 'item.active': 'false' }, types: 'item.subscribed_events[].name' },
+    url: '{item.destination}',
+    disabled: { 'item.active': 'false' },
+    types: 'item.subscribed_events[].name',
     secret: { value: '{item.endpoint_secret_key}' },
     create: {
       path: '/notification-settings',

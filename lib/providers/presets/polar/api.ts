@@ -13,7 +13,9 @@ const offered = {
 /** An id does not tell its kind. An event's type does, and so does a field that only this kind has. */
 function kind(name: string, on: string[], field: string): ApiObject {
   return {
-    ...{ on, type: `${name}.updated`, fetch: { path: `/v1/${name}s/{id}` } },
+    on,
+    type: `${name}.updated`,
+    fetch: { path: `/v1/${name}s/{id}` },
     when: [...on.map((type) => ({ 'body.type': type })), { [`state.${field}`]: true }],
     webhook: { body: { type: '{type}', timestamp: '{now.iso}', data: '{item}' } },
   };
@@ -24,7 +26,11 @@ export const polarApi: ApiDefinition = {
   headers: { authorization: 'Bearer {key}', 'polar-version': '2026-10' },
   rate: '90/m',
   events: {
-    ...{ ...LIST, of: 'deliveries', reach: '90d', path: '/v1/webhooks/deliveries', newestFirst: true },
+    ...LIST,
+    of: 'deliveries',
+    reach: '90d',
+    path: '/v1/webhooks/deliveries',
+    newestFirst: true,
     query: { endpoint_id: '{endpoint.id}', start_timestamp: '{after.iso}', end_timestamp: '{until.iso}', ...PAGE },
     webhook: { headers: { 'webhook-id': '{item.webhook_event.id}' }, body: '{item.webhook_event.payload}' },
     resend: { method: 'POST', path: '/v1/webhooks/events/{item.webhook_event.id}/redeliver' },
@@ -38,7 +44,9 @@ export const polarApi: ApiDefinition = {
   },
   endpoints: {
     list: { ...LIST, path: '/v1/webhooks/endpoints', query: PAGE },
-    ...{ disabled: { 'item.enabled': 'false' }, types: 'item.events', secret: { value: '{item.secret}' } },
+    disabled: { 'item.enabled': 'false' },
+    types: 'item.events',
+    secret: { value: '{item.secret}' },
     offered: Object.entries(offered).flatMap(([name, verbs]) => verbs.split(' ').map((verb) => `${name}.${verb}`)),
     create: { path: '/v1/webhooks/endpoints', json: { ...endpoint, format: 'raw' } },
     update: { method: 'PATCH', path: '/v1/webhooks/endpoints/{id}', json: { ...endpoint, enabled: true } },

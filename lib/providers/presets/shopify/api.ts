@@ -13,17 +13,20 @@ function kind(name: 'Order' | 'Product' | 'Customer', verb: string, own: string)
   const fields = `id legacyResourceId createdAt updatedAt tags ${own}`;
   const page = `${many}(first: 50, after: $after, sortKey: UPDATED_AT, query: $query) { nodes { ${fields} } ${PAGE_INFO} }`;
   return {
-    ...{ on: [`${many}/*`], type: `${many}/${verb}`, polled: true, partial: true },
+    on: [`${many}/*`],
+    type: `${many}/${verb}`,
+    polled: true,
+    partial: true,
     list: {
-      ...{
-        ...connection(path, many),
-        at: '{item.updatedAt}',
-        graphql: `query($after: String, $query: String) { ${SHOP} ${page} }`,
-      },
+      ...connection(path, many),
+      at: '{item.updatedAt}',
+      graphql: `query($after: String, $query: String) { ${SHOP} ${page} }`,
       json: { after: '{page}', query: "updated_at:>='{since.iso}'" },
     },
     fetch: {
-      ...{ path, graphql: `query($id: ID!) { ${SHOP} ${one}(id: $id) { ${fields} } }`, item: `reply.data.${one}` },
+      path,
+      graphql: `query($id: ID!) { ${SHOP} ${one}(id: $id) { ${fields} } }`,
+      item: `reply.data.${one}`,
       json: { id: `gid://shopify/${name}/{id}` },
     },
     webhook: {
@@ -66,18 +69,26 @@ export const shopifyApi: ApiDefinition = {
   },
   endpoints: {
     list: {
-      ...{ ...connection(path, 'webhookSubscriptions'), json: { after: '{page}' } },
+      ...connection(path, 'webhookSubscriptions'),
+      json: { after: '{page}' },
       graphql: `query($after: String) { webhookSubscriptions(first: 100, after: $after) { nodes { id topic uri } ${PAGE_INFO} } }`,
     },
-    ...{ url: '{item.uri}', types: 'item.topic', typeNames: 'constant', perType: true, incomplete: true },
+    url: '{item.uri}',
+    types: 'item.topic',
+    typeNames: 'constant',
+    perType: true,
+    incomplete: true,
     offered: Object.entries(offered).flatMap(([name, verbs]) => verbs.split(' ').map((verb) => `${name}/${verb}`)),
     secret: { value: '{key.secret}' },
     create: {
-      ...{ path, json: { topic: '{type}', uri: '{url}' }, item: 'reply.data.saved.webhookSubscription' },
+      path,
+      json: { topic: '{type}', uri: '{url}' },
+      item: 'reply.data.saved.webhookSubscription',
       graphql: `mutation($topic: WebhookSubscriptionTopic!, $uri: String!) { saved: webhookSubscriptionCreate(topic: $topic, webhookSubscription: { uri: $uri, format: JSON }) { ${SAVED} } }`,
     },
     update: {
-      ...{ path, json: { id: '{id}', uri: '{url}' } },
+      path,
+      json: { id: '{id}', uri: '{url}' },
       graphql: `mutation($id: ID!, $uri: String!) { saved: webhookSubscriptionUpdate(id: $id, webhookSubscription: { uri: $uri }) { ${SAVED} } }`,
     },
     refusal: '{reply.data.saved.userErrors[0].message}',

@@ -9,14 +9,20 @@ const subscription = { notification_url: '{url}', event_types: '{types}', enable
 function kind(name: string, list?: ApiObject['list'], key = name, object: ValueTemplate = '{item}'): ApiObject {
   const data = { type: key, id: '{item.id}', object: { [key]: object } };
   return {
-    ...{ on: [`${name}.*`], type: `${name}.updated`, when: { kind: key }, list },
+    on: [`${name}.*`],
+    type: `${name}.updated`,
+    when: { kind: key },
+    list,
     fetch: { path: `/v2/${name}s/{id}`, item: `reply.${name}` },
     webhook: { body: { merchant_id: '{tenant|account.id}', type: '{type}', created_at: '{now.iso}', data } },
   };
 }
 
 const payments = {
-  ...{ path: '/v2/payments', within, items: 'reply.payments?', paging },
+  path: '/v2/payments',
+  within,
+  items: 'reply.payments?',
+  paging,
   // Without `begin_time`, it reaches back only a year.
   query: {
     location_id: '{within.id}',
@@ -28,7 +34,11 @@ const payments = {
 };
 
 const orders = {
-  ...{ path: '/v2/orders/search', within, items: 'reply.orders?', paging, at: '{item.updated_at}' },
+  path: '/v2/orders/search',
+  within,
+  items: 'reply.orders?',
+  paging,
+  at: '{item.updated_at}',
   json: { location_ids: ['{within.id}'], limit: 500, cursor: '{page}' },
 };
 
@@ -42,9 +52,14 @@ export const squareApi: ApiDefinition = {
   headers: { authorization: 'Bearer {key}', 'square-version': '2026-09-16' },
   account: { path: '/v2/merchants/me', item: 'reply.merchant' },
   events: {
-    ...{ reach: '28d', path: '/v2/events', items: 'reply.events?', paging, types: {} },
+    reach: '28d',
+    path: '/v2/events',
+    items: 'reply.events?',
+    paging,
+    types: {},
     json: {
-      ...{ limit: 100, cursor: '{page}' },
+      limit: 100,
+      cursor: '{page}',
       query: {
         filter: { created_at: { start_at: '{since.iso}', end_at: '{until.iso}' }, event_types: '{types}' },
         sort: { field: 'DEFAULT', order: 'ASC' },
@@ -64,7 +79,9 @@ export const squareApi: ApiDefinition = {
       items: 'reply.subscriptions?',
       paging,
     },
-    ...{ url: '{item.notification_url}', disabled: { 'item.enabled': 'false' }, types: 'item.event_types' },
+    url: '{item.notification_url}',
+    disabled: { 'item.enabled': 'false' },
+    types: 'item.event_types',
     offered: ['payment', 'order', 'refund', 'customer', 'invoice']
       .flatMap((name) => [`${name}.created`, `${name}.updated`])
       .concat('customer.deleted', 'invoice.deleted'),

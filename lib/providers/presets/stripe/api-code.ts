@@ -22,20 +22,26 @@ export const stripeCode: ApiCode<StripeReconcile> = {
     return { apiVersion, connect: isConnect || undefined, from: isConnect ? '@accounts' : '@self' };
   },
   async placesOf(session, inbox) {
-    const named = listOf(session.setup.source.reconcile?.accounts);
-    if (named.length === 0 && !(await isForConnect(session, inbox))) return undefined;
+    const { name, reconcile } = session.setup.source;
+    const named = listOf(reconcile?.accounts);
+    const gets = await sidesOf(session, inbox);
+    if (named.length === 0 && !gets.accounts) return undefined;
     const isAll = named.length === 0 || named.includes('*');
     const accounts = isAll ? await placesIn(session, { ...ACCOUNTS, paging: BY_LAST_ID }) : named.map((id) => ({ id }));
-    // Only a destination for thin events can be for both.
-    const from = textOf('{endpoint.from}', session.fields) ?? '';
-    return from.includes('self') && from.includes('accounts') ? [PLATFORM, ...accounts] : accounts;
+    const remedy = `give only the others in sources.${name}.reconcile.accounts`;
+    return [...(gets.platform ? [PLATFORM] : []), ...accounts.map((account) => ({ ...account, remedy }))];
   },
   createFetcher: () => stripeFetcher,
 };
 
-/** An endpoint gets the account's own events or its connected accounts'. A key that may not read it goes by its webhooks. */
-async function isForConnect({ fields }: Session<StripeReconcile>, inbox: InboxMemory): Promise<boolean> {
-  if (meets({ 'endpoint.application': true }, fields) || meets({ 'endpoint.from': '*accounts*' }, fields)) return true;
-  const isKnown = (await inbox.endpoint()).ids !== undefined;
-  return !isKnown && (await inbox.sampleTenant())?.startsWith('acct_') === true;
+/** Whose events the source is known to get. A key that may not read its endpoint goes by its webhooks. */
+async function sidesOf({ fields }: Session, inbox: InboxMemory): Promise<{ platform: boolean; accounts: boolean }> {
+  if ((await inbox.endpoint()).ids === undefined) {
+    const tenant = await inbox.sampleTenant();
+    return { platform: tenant === '', accounts: tenant?.startsWith('acct_') === true };
+  }
+  // Only a destination for thin events can be for both.
+  const from = textOf('{endpoint.from?} {endpoint.alsoFrom?}', fields) ?? '';
+  const accounts = from.includes('accounts') || meets({ 'endpoint.connect': true }, fields);
+  return { platform: !accounts || from.includes('self'), accounts };
 }

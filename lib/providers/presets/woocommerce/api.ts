@@ -15,7 +15,10 @@ function kind(name: string): ApiObject {
   // The list of customers has no filter on time.
   const polled = name !== 'customer';
   return {
-    ...{ on: [`${name}.*`], type: `${name}.updated`, polled, fetch: { path: `/${name}s/{id}` } },
+    on: [`${name}.*`],
+    type: `${name}.updated`,
+    polled,
+    fetch: { path: `/${name}s/{id}` },
     list: {
       ...LIST,
       path: `/${name}s`,
@@ -33,7 +36,9 @@ export const woocommerceApi: ApiDefinition = {
   objects: Object.fromEntries(KINDS.map((name) => [name, kind(name)])),
   endpoints: {
     list: { ...LIST, path: '/webhooks', query: PAGE },
-    ...{ url: '{item.delivery_url}', types: 'item.topic', perType: true },
+    url: '{item.delivery_url}',
+    types: 'item.topic',
+    perType: true,
     disabled: [{ 'item.status': 'disabled' }, { 'item.status': 'paused' }],
     offered: KINDS.flatMap((name) => ['created', 'updated', 'deleted'].map((verb) => `${name}.${verb}`)),
     create: { path: '/webhooks', json: { name: '{name}', topic: '{type}', ...webhook } },

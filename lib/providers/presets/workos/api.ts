@@ -7,12 +7,10 @@ const NAMES = ['user', 'organization', 'organization_membership', 'dsync.user', 
 
 function kind(name: string, prefix: string, path: string): ApiObject {
   return {
-    ...{
-      on: [`${prefix}.*`],
-      type: `${prefix}.updated`,
-      when: { 'state.object': name },
-      fetch: { path: `${path}/{id}` },
-    },
+    on: [`${prefix}.*`],
+    type: `${prefix}.updated`,
+    when: { 'state.object': name },
+    fetch: { path: `${path}/{id}` },
     webhook: { body: { event: '{type}', created_at: '{now.iso}', data: '{item}' } },
   };
 }
@@ -21,13 +19,11 @@ export const workosApi: ApiDefinition = {
   baseUrl: 'https://api.workos.com',
   headers: { authorization: 'Bearer {key}' },
   events: {
-    ...{
-      reach: '30d',
-      path: '/events',
-      items: 'reply.data',
-      at: '{item.created_at}',
-      types: { join: ',', required: true },
-    },
+    reach: '30d',
+    path: '/events',
+    items: 'reply.data',
+    at: '{item.created_at}',
+    types: { join: ',', required: true },
     query: { events: '{types}', range_start: '{since.iso}', range_end: '{until.iso}', order: 'asc', ...PAGE },
     paging: { ...paging, firstOnly: ['range_start', 'range_end'] },
   },
@@ -38,7 +34,9 @@ export const workosApi: ApiDefinition = {
   },
   endpoints: {
     list: { path: '/webhook_endpoints', query: PAGE, items: 'reply.data', paging },
-    ...{ url: '{item.endpoint_url}', disabled: { 'item.status': 'disabled' }, types: 'item.events' },
+    url: '{item.endpoint_url}',
+    disabled: { 'item.status': 'disabled' },
+    types: 'item.events',
     offered: NAMES.flatMap((name) => ['created', 'updated', 'deleted'].map((verb) => `${name}.${verb}`)),
     secret: { value: '{item.secret}' },
     create: { path: '/webhook_endpoints', json: endpoint },

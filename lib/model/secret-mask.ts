@@ -1,4 +1,4 @@
-import { describeError, errorName, orElse } from '../model/errors';
+import { describeError, errorName, orElse } from './errors';
 
 const MASK = '[secret]';
 /** A shorter line could be any word of a message. */

@@ -1,9 +1,9 @@
-import type { Source } from '../config/resolved';
-import { typesFor, unmet, type Want } from '../config/subscriptions';
-import type { EndpointNote } from '../model/endpoint';
-import { overlap } from '../model/pattern';
-import { addressOf, type Endpoint, isAimedAt, spelt } from '../providers/api/endpoints';
-import type { ApiEndpoints } from '../providers/definition/api-definition';
+import type { Source } from '../../config/resolved';
+import { typesFor, unmet, type Want } from '../../config/subscriptions';
+import type { EndpointNote } from '../../model/endpoint';
+import { overlap } from '../../model/pattern';
+import { addressOf, type Endpoint, isAimedAt, spelt } from '../../providers/api/endpoints';
+import type { ApiEndpoints } from '../../providers/definition/api-definition';
 
 /** What `connect` has found, and what it is asked for. */
 export interface Situation {
