@@ -66,13 +66,15 @@ describeRecorded(
   (fixture) => {
     testOpensWhole(start, fixture);
 
-    test('the walk goes on at its position, and each event is handled once', async () => {
+    test('the unfinished window is listed again, and each event is handled once', async () => {
       const rig = await open(fixture);
 
       expect((await rig.reconcile({ task: 'polls' })).polls).toMatchObject([{ status: 'complete', recovered: 4 }]);
       await rig.drain();
 
-      expect(rig.api.calls[0].url.search).toBe(fixture.lastCall);
+      const firstPage = rig.api.calls.find((call) => rig.api.isListing(call));
+      const sinceOf = (search) => new URLSearchParams(search).get('created[gte]');
+      expect(sinceOf(firstPage.url.search)).toBe(sinceOf(fixture.lastCall));
       expect([...fixture.handled, ...rig.ranIds()].sort()).toEqual([...EVENTS, 'evt_missed']);
     });
   },

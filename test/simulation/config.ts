@@ -7,8 +7,12 @@ import type { Fact } from './truth';
 export const SOURCES = ['billing', 'feed', 'stripe'] as const;
 export type SourceName = (typeof SOURCES)[number];
 
-/** Stripe's connected accounts, by their one customer. Other customers are the platform's own. */
-export const ACCOUNTS: Readonly<Record<string, string | undefined>> = { cus_2: 'acct_north', cus_3: 'acct_south' };
+/** Stripe's connected accounts, by their one customer. */
+export const ACCOUNTS: Readonly<Record<string, string>> = {
+  cus_1: 'acct_west',
+  cus_2: 'acct_north',
+  cus_3: 'acct_south',
+};
 
 export const OVERLAP_MS = 3 * MINUTE;
 export const HANDLER_TIMEOUT_MS = 10 * SECOND;
@@ -166,3 +170,5 @@ export function subscribersOf(
   };
   return Object.entries(subscribes).flatMap(([name, does]) => (does ? [name] : []));
 }
+
+export const GATEWAY_URL = 'https://inbox.example.com';

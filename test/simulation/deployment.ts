@@ -5,7 +5,7 @@ import { Lambda } from '../../virtual-aws/lambda';
 import type { Process, Surroundings } from '../../virtual-aws/process';
 import { SECOND } from '../../virtual-aws/scheduler';
 import type { Checker } from './checker/checker';
-import { configOf, type Settings } from './config';
+import { configOf, GATEWAY_URL, type Settings } from './config';
 import { idsOf } from './providers';
 import type { Request } from './truth';
 
@@ -15,7 +15,7 @@ export class Deployment extends Lambda {
 
   constructor(around: Surroundings, settings: Settings, checker: Checker, modulesOf: (process: Process) => Modules) {
     super(around, {
-      resources: RESOURCES,
+      resources: { ...RESOURCES, gatewayUrl: GATEWAY_URL },
       processorTimeoutMs: 30 * SECOND,
       tasks: settings.polls || settings.refetch ? ['sweep', 'polls'] : ['sweep'],
       configOf: (release) => configOf(settings, release),

@@ -63,7 +63,7 @@ export class History {
   namesakeOf(first: Fact, by: Difference, ties = false): Fact | undefined {
     const { source, providerId } = first;
     const others = [...this.truth.facts.values()].filter((other) => other.providerId === providerId);
-    if (first.isGarbled || (source === 'stripe' && (!first.account || others.length > 1))) return undefined;
+    if (first.isGarbled || (source === 'stripe' && others.length > 1)) return undefined;
     if (source === 'stripe')
       return this.changeCustomer(first.object?.id === 'cus_2' ? 'cus_3' : 'cus_2', { under: providerId });
 

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { MINUTE, SECOND } from '../../virtual-aws/scheduler';
 import type { World } from '../../virtual-aws/world';
 import { StripeApi, stripeError } from '../support/stripe-api';
-import { OVERLAP_MS, SOURCES, type SourceName } from './config';
+import { GATEWAY_URL, OVERLAP_MS, SOURCES, type SourceName } from './config';
 import { EXPIRED_KEY, type Fact, type Request, type SigningKey, type Truth } from './truth';
 
 /** A secret is read again at most every two seconds, so a provider that switched at once could be refused. */
@@ -25,6 +25,7 @@ export class Providers {
   ) {
     this.stripe = new StripeApi(() => world.nowMs);
     this.stripe.maxPageSize = 2;
+    this.stripe.addEndpoint(`${GATEWAY_URL}/webhooks/stripe`, ['*'], { isConnect: true });
     this.stripe.intercept = () =>
       world.strikes('provider API error') ? stripeError(world.random.pick([429, 500]), 'Try again') : undefined;
   }
