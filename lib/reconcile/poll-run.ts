@@ -63,12 +63,7 @@ function planned(job: PollJob, state: PollState): PollState {
 }
 
 /** With `willBeCalledAgain`, an operator goes on with this very walk, which then needs no second one after it. */
-export async function stop(
-  job: PollJob,
-  state: PollState,
-  halt: Halt,
-  willBeCalledAgain: boolean,
-): Promise<PollOutcome> {
+async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgain: boolean): Promise<PollOutcome> {
   const { name } = job.source;
   // A dry run stores nothing, so the next call would count the events of a half-read page again.
   const soFar = job.track === 'dry-run' ? { ...state, ...state.atPosition } : state;
@@ -91,6 +86,6 @@ export async function stop(
     : { ...reportOf(name, 'failed', state), error, logged: logged(halt.error) };
 }
 
-function isKeyOrOutage(error: unknown): boolean {
+export function isKeyOrOutage(error: unknown): boolean {
   return retryWaitMs(error, 1, 0) !== undefined || (error instanceof ApiRefusal && error.status === 401);
 }

@@ -27,6 +27,10 @@ export interface BackfillTask {
   readonly sinceMs?: number;
   /** Begin one in any case. */
   readonly restart?: boolean;
+  /** Begin none: the caller follows one that has begun, which another run may have ended since. */
+  readonly follows?: boolean;
+  /** When the caller began. Failures on objects that were stored before then do not stop it. */
+  readonly askedAtMs?: number;
 }
 
 export interface PollReport {
