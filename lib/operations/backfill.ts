@@ -116,7 +116,7 @@ export async function planBackfill(inbox: Inbox, request: BackfillRequest): Prom
     const ended = new AbortController();
     const watching = onProgress && watch(inbox, name, onProgress, ended.signal);
     try {
-      return await runToEnd(inbox, task, !resumes);
+      return await runToEnd(inbox, task, resumes);
     } finally {
       ended.abort();
       await watching;
@@ -146,19 +146,25 @@ function kindsOf({ isOutdated }: Inbox, source: Source, asked: readonly string[]
   return listed.filter(([kind]) => !wanted?.length || wanted.includes(kind));
 }
 
-async function runToEnd(inbox: Inbox, task: BackfillTask, isNew: boolean): Promise<BackfillResult> {
+async function runToEnd(inbox: Inbox, task: BackfillTask, resumes: UnfinishedBackfill | null): Promise<BackfillResult> {
   const { clock } = inbox.runtime;
-  let [listed, restart] = [0, isNew];
+  const startOf = async () => (await inbox.store.cursors.open(task.source, 'backfill')).value?.startMs;
+  const [askedAtMs, earlierStartMs] = [clock.now(), await startOf()];
+  let restart = !resumes;
+  let listed = resumes?.listed ?? 0;
   for (let movedAtMs = clock.now(); clock.now() - movedAtMs < MAX_STALL_MS; ) {
-    const report: PollReport | undefined = (await inbox.invokeReconciler({ ...task, restart })).polls[0];
+    const report: PollReport | undefined = (
+      await inbox.invokeReconciler({ ...task, restart, follows: !restart, askedAtMs })
+    ).polls[0];
     if (!report) throw new Error('the reconciler gave no report');
     const { status, error, recovered, notBeforeMs = 0 } = report;
-    if (status === 'complete' || status === 'failed') return { status, listed: report.listed, error };
+    if (status === 'complete' || status === 'failed') return { status, listed: report.listed || listed, error };
     const waitMs = status === 'busy' ? LOOK_MS : notBeforeMs - clock.now();
     if (waitMs > 0) await clock.sleep(waitMs);
     if (report.listed > listed || recovered > 0 || waitMs > LOOK_MS) movedAtMs = clock.now();
     listed = Math.max(listed, report.listed);
-    restart &&= status === 'busy';
+    // A call that began it may still end as busy, when a second caller joins in.
+    restart &&= status === 'busy' && (await startOf()) === earlierStartMs;
   }
   return { status: 'unfinished', listed };
 }

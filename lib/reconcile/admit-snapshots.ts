@@ -22,18 +22,19 @@ const MAX_FAILURES = 20;
  * Stores a backfill's objects a few at a time, and each only once an earlier one has had its first attempt. So no
  * queue ever holds many, and a live event finds a free worker.
  */
-export function admitSnapshots(job: PollJob, startedAtMs: number): Admit {
+export function admitSnapshots(job: PollJob, startedAtMs: number, askedAtMs: number): Admit {
   const { setup, store, intake, source, stopAtMs } = job;
   const { clock, hints } = setup.runtime;
   const failures = new Map<string, number>();
   let halt: Halt | undefined;
 
+  /** Those of an event from before the caller began are waited for, but not given. */
   async function firstAttempts(id: string): Promise<Runs> {
     for (let waitMs = FIRST_LOOK_MS; !halt; waitMs = Math.min(1.5 * waitMs, LONGEST_LOOK_MS)) {
       await clock.sleep(waitMs);
-      const { runs = {} } = (await store.events.get(source.name, id)) ?? {};
+      const { runs = {}, receivedAtMs = 0 } = (await store.events.get(source.name, id)) ?? {};
       const waiting = Object.entries(runs).filter(([, run]) => run.status === 'pending' && run.behind === undefined);
-      if (waiting.length === 0) return runs;
+      if (waiting.length === 0) return receivedAtMs >= askedAtMs ? runs : {};
       if (waitMs === LONGEST_LOOK_MS) await refuseIfPaused(Object.fromEntries(waiting));
       if (clock.now() >= stopAtMs) halt ??= OUT_OF_TIME;
     }
@@ -70,11 +71,9 @@ export function admitSnapshots(job: PollJob, startedAtMs: number): Admit {
     const admit = async ({ event, takers }: Snapshot): Promise<void> => {
       if (clock.now() >= stopAtMs) halt ??= OUT_OF_TIME;
       if (halt) return;
-      const isNew = (await intake.acceptSnapshot(source, event, takers)) === 'accepted';
-      const runs = await firstAttempts(event.id);
-      if (!isNew) return;
-      added.push(event);
-      countFailures(runs);
+      if ((await intake.acceptSnapshot(source, event, takers)) === 'accepted') added.push(event);
+      // Those of an earlier invocation count too, or a destination that fails slowly would never be stopped for.
+      countFailures(await firstAttempts(event.id));
     };
     const fail = (error: unknown): void => {
       halt ??= { kind: 'failed', error, isOurs: true };
