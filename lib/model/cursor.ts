@@ -35,6 +35,8 @@ export interface Cursor {
   readonly interruptedAtMs?: number;
   readonly ranAtMs?: number;
   readonly completedAtMs?: number;
+  /** What a complete backfill has listed, for a caller that did not see it end. */
+  readonly listed?: number;
   readonly error?: { readonly atMs: number; readonly message: string };
   readonly lost?: LostRange & { readonly noticedAtMs: number };
 }

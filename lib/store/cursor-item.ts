@@ -11,6 +11,7 @@ interface StoredCursor {
   interruptedAtMs?: number;
   ranAtMs?: number;
   completedAtMs?: number;
+  listed?: number;
   error?: { atMs: number; message: string };
   lost?: { fromMs: number; untilMs: number; noticedAtMs: number };
 }
@@ -65,6 +66,7 @@ function copyCursor(cursor: Cursor | StoredCursor): Whole<Cursor & StoredCursor>
   const { startMs, throughMs, walk, notBeforeMs, interruptedAtMs, ranAtMs, completedAtMs, error, lost } = cursor;
   return {
     ...{ startMs, throughMs, notBeforeMs, interruptedAtMs, ranAtMs, completedAtMs },
+    listed: cursor.listed,
     walk: walk && copyWalk(walk),
     error: error && { atMs: error.atMs, message: error.message },
     lost: lost && { fromMs: lost.fromMs, untilMs: lost.untilMs, noticedAtMs: lost.noticedAtMs },
