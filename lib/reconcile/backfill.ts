@@ -49,15 +49,16 @@ export async function runBackfill(base: Base, request: BackfillTask): Promise<Po
   let state = await save(job, { cursor, ...counts, atPosition: counts, gains: 0 });
   state = await finishWalk(job, admitSnapshots(job, cursor.startMs, askedAtMs), state);
   if (!state.halt)
-    state = await save(job, withCursor(state, { completedAtMs: clock.now(), error: undefined }), 'release');
+    state = await save(job, withCursor(state, { completedAtMs: clock.now(), listed: state.listed }), 'release');
   if (!state.halt) return reportOf(source.name, 'complete', state);
   return { ...(await stopAt(job, state, state.halt)), notBeforeMs: state.cursor.notBeforeMs };
 }
 
 /** What another run has made of the backfill that the caller follows. */
-function endOf(source: string, { walk, error }: Cursor): PollOutcome {
+function endOf(source: string, { walk, error, listed = 0 }: Cursor): PollOutcome {
   const problem = walk ? 'another backfill of this source has begun in its place' : error?.message;
-  return problem === undefined ? reportOf(source, 'complete') : { ...reportOf(source, 'failed'), error: problem };
+  if (problem === undefined) return reportOf(source, 'complete', { listed, recovered: 0 });
+  return { ...reportOf(source, 'failed'), error: problem };
 }
 
 /** Unlike a poll's, its walk outlasts every failure: a new one would give each object a second event. */

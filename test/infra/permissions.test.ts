@@ -1,6 +1,8 @@
 // Runs the real handlers and operations, records their AWS calls, and holds those against the synthesized policies.
 import { randomBytes } from 'node:crypto';
 import { listen } from '../../lib/local/http-server';
+import { planBackfill } from '../../lib/operations/backfill';
+import { planConnect } from '../../lib/operations/connect-source';
 import { planDiscard } from '../../lib/operations/discard';
 import { examine } from '../../lib/operations/doctor';
 import { planErase } from '../../lib/operations/erase';
@@ -34,6 +36,38 @@ async function as(actor, work) {
   rig.calls.length = 0;
   await work();
   made[actor].push(...rig.calls.flatMap(requestsOf));
+}
+
+/** Connects the source, polls it with a look at its endpoint, and backfills a large object. Gives the calls by actor. */
+async function useProviderApi(on, stripe: StripeApi) {
+  const calls: Record<string, IamRequest[]> = { Operator: [], Reconciler: [], Processor: [] };
+  const noteAs = (actor) => calls[actor].push(...on.calls.splice(0).flatMap(requestsOf));
+  // No worker runs meanwhile, so the first call waits in vain, and the next finds the event stored.
+  async function invokeReconciler(task) {
+    noteAs('Operator');
+    const result = await on.reconcile(task, 4_000);
+    noteAs('Reconciler');
+    await on.process();
+    noteAs('Processor');
+    return result;
+  }
+  const inbox = openInbox({ ...on.connection, invokeReconciler });
+  on.calls.length = 0;
+
+  stripe.mayReadEndpoints = true;
+  await (await planConnect(inbox, { source: 'stripe' })).apply();
+  expect(stripe.endpoints).toHaveLength(1);
+  stripe.endpoints[0].isEnabled = false;
+  on.advance(20 * 60_000);
+  await invokeReconciler({ task: 'polls' });
+  expect(on.logs.map(({ message }) => message)).toContain('endpoint-broken');
+  await (await planConnect(inbox, { source: 'stripe' })).apply();
+
+  stripe.change({ isSilent: true, note: large() });
+  const backfill = await planBackfill(inbox, { source: 'stripe', kinds: ['customer'] });
+  expect(await backfill.apply()).toEqual({ status: 'complete', listed: 1 });
+  noteAs('Operator');
+  return calls;
 }
 
 async function useEverything(stripe: StripeApi) {
@@ -144,6 +178,7 @@ async function useEverything(stripe: StripeApi) {
   const { resources, store } = rig;
   await store.bodies.put(`objects/${objectKey(resources.name, 'stray')}/1`, Buffer.from('x'));
   await send({ ...invoice('invoice.created', 'in_6'), livemode: true });
+  for (const [actor, calls] of Object.entries(await useProviderApi(rig, stripe))) made[actor].push(...calls);
   rig.advance(8 * DAY_MS);
   await reconcile('sweep');
 
@@ -285,4 +320,25 @@ test("the processor may look up a renamed destination's once keys, with no other
 
   expect(plain.calls.map((call) => call.name)).toContain('BatchGetItem');
   expect(await denied(stack.policiesOf('Processor'), plain.calls.flatMap(requestsOf))).toEqual([]);
+});
+
+test('connect, a poll and a backfill are allowed where reconcile is the only feature on', async () => {
+  const stripe = new StripeApi();
+  const api = await stripe.listen();
+  const config = {
+    sources: { stripe: { provider: 'stripe', reconcile: { baseUrl: api.url } } },
+    destinations: { queue: { sqs: arnOf('sqs', 'orders') } },
+  };
+  const plain = await startRig(config);
+  stripe.now = plain.now;
+  await plain.setApiKey('stripe', stripe.apiKey);
+  const calls = await useProviderApi(plain, stripe).finally(api.close);
+  const { name, tableName, bucketName, queueUrl } = plain.resources;
+  const names = { InboxTable: tableName, InboxBodies: bucketName, InboxQueue: queueUrl.split('/').at(-1) };
+  const stack = deployed(synth({ config, name }).template, names);
+
+  expect(calls.Reconciler.map(({ action }) => action)).toContain('s3:PutObject');
+  expect(calls.Operator.map(({ action }) => action)).toContain('secretsmanager:PutSecretValue');
+  expect(await denied(stack.policiesOf('Reconciler'), calls.Reconciler)).toEqual([]);
+  expect(await denied([stack.one('IAM::ManagedPolicy', 'InboxOperator').PolicyDocument], calls.Operator)).toEqual([]);
 });

@@ -1,0 +1,39 @@
+import { startInbox } from 'webhook-inbox/testing';
+import { BusyStripe, configFor, fillMirror, liveRows, startMirroring } from '../support/mirrored-stripe';
+
+const stops = [];
+afterAll(() => Promise.all(stops.map((stop) => stop())));
+
+async function serve(stripe: BusyStripe): Promise<string> {
+  const { url, close } = await stripe.listen();
+  stops.push(close);
+  return url;
+}
+
+test.concurrent('a backfill that is killed once, with webhooks dropped, ends in a table equal to the provider', async () => {
+  const stripe = new BusyStripe(100);
+  stripe.maxPageSize = 15;
+  const started = await startMirroring(stripe, await serve(stripe));
+  const dryRun = await started.dev.local(['backfill', 'stripe', '--kind', 'customers', 'invoice', '--dry-run']);
+  expect(dryRun.stdout).toBe(
+    'Each customer, invoice of stripe becomes an inbox.object.refreshed event.\n  copy will run for every object\n',
+  );
+  expect(stripe.calls.filter(({ url }) => url.pathname === '/v1/customers')).toEqual([]);
+
+  await fillMirror(stripe, started, 100);
+});
+
+test.concurrent("startInbox's backfill and reconcile fill the table", async () => {
+  const stripe = new BusyStripe(10);
+  const inbox = await startInbox({ config: configFor(await serve(stripe)), apiKeys: { stripe: stripe.apiKey } });
+  stops.push(inbox.stop);
+
+  expect(await inbox.backfill('stripe', ['customer'])).toEqual({ listed: 2 });
+  expect(await inbox.backfill('stripe')).toEqual({ listed: 10 });
+  for (let count = 0; count < 3; count++) stripe.nextChange();
+  expect(await inbox.reconcile('stripe')).toEqual({ listed: 3, recovered: 3 });
+  await inbox.drain();
+
+  expect(await liveRows(inbox.postgres().url)).toEqual(Object.fromEntries(stripe.expected));
+  await expect(inbox.backfill('stripe', ['nope'])).rejects.toThrow('lists no kind "nope"');
+});
