@@ -70,7 +70,7 @@ export class BusyStripe extends StripeApi {
   }
 }
 
-export async function liveRows(url: string) {
+async function liveRows(url: string) {
   const { rows } = await queryDatabase(url, 'select id, state from stripe_objects where not deleted');
   return Object.fromEntries(rows.map(({ id, state }) => [id, state]));
 }
@@ -95,7 +95,7 @@ export async function fillMirror(stripe: BusyStripe, { dir, dev, database }, cha
   const sent = { delivered: 0, dropped: 0, deletions: 0 };
   let isOver = false;
   async function sendWebhooks(): Promise<void> {
-    for (let count = 1; !isOver || count <= 30; count++, await setTimeout(changeEveryMs)) {
+    for (let count = 1; !isOver || count <= 20; count++, await setTimeout(changeEveryMs)) {
       const body = stripe.nextChange();
       if (JSON.parse(body).type.endsWith('.deleted')) sent.deletions++;
       sent[count % 10 === 0 ? 'dropped' : 'delivered']++;

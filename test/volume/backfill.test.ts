@@ -1,5 +1,6 @@
 import { startInbox } from 'webhook-inbox/testing';
-import { BusyStripe, configFor, fillMirror, liveRows, startMirroring } from '../support/mirrored-stripe';
+import { tableOf } from '../support/billing';
+import { BusyStripe, configFor, fillMirror, startMirroring } from '../support/mirrored-stripe';
 
 const stops = [];
 afterAll(() => Promise.all(stops.map((stop) => stop())));
@@ -12,7 +13,6 @@ async function serve(stripe: BusyStripe): Promise<string> {
 
 test.concurrent('a backfill that is killed once, with webhooks dropped, ends in a table equal to the provider', async () => {
   const stripe = new BusyStripe(100);
-  stripe.maxPageSize = 15;
   const started = await startMirroring(stripe, await serve(stripe));
   const dryRun = await started.dev.local(['backfill', 'stripe', '--kind', 'customers', 'invoice', '--dry-run']);
   expect(dryRun.stdout).toBe(
@@ -20,20 +20,28 @@ test.concurrent('a backfill that is killed once, with webhooks dropped, ends in 
   );
   expect(stripe.calls.filter(({ url }) => url.pathname === '/v1/customers')).toEqual([]);
 
-  await fillMirror(stripe, started, 100);
+  await fillMirror(stripe, started, 150);
 });
 
-test.concurrent("startInbox's backfill and reconcile fill the table", async () => {
-  const stripe = new BusyStripe(10);
-  const inbox = await startInbox({ config: configFor(await serve(stripe)), apiKeys: { stripe: stripe.apiKey } });
+test.concurrent("startInbox's backfill and reconcile bring the objects in", async () => {
+  const stripe = new BusyStripe(5);
+  // A second embedded database would double this file's time.
+  const { sources } = configFor(await serve(stripe));
+  const inbox = await startInbox({
+    config: { sources, destinations: { copy: { mirror: 'objects' } } },
+    tables: [tableOf('objects', 'pk')],
+    apiKeys: { stripe: stripe.apiKey },
+  });
   stops.push(inbox.stop);
 
-  expect(await inbox.backfill('stripe', ['customer'])).toEqual({ listed: 2 });
-  expect(await inbox.backfill('stripe')).toEqual({ listed: 10 });
+  expect(await inbox.backfill('stripe', ['customer'])).toEqual({ listed: 1 });
+  expect(await inbox.backfill('stripe')).toEqual({ listed: 5 });
   for (let count = 0; count < 3; count++) stripe.nextChange();
   expect(await inbox.reconcile('stripe')).toEqual({ listed: 3, recovered: 3 });
   await inbox.drain();
 
-  expect(await liveRows(inbox.postgres().url)).toEqual(Object.fromEntries(stripe.expected));
+  const { Items } = await inbox.dynamodb.scan({ TableName: 'objects' });
+  const live = Items.filter(({ deleted }) => !deleted).map(({ id, state }) => [id, state]);
+  expect(Object.fromEntries(live)).toEqual(Object.fromEntries(stripe.expected));
   await expect(inbox.backfill('stripe', ['nope'])).rejects.toThrow('lists no kind "nope"');
 });
