@@ -11,7 +11,7 @@ async function serve(stripe: BusyStripe): Promise<string> {
   return url;
 }
 
-test.concurrent('a backfill that is killed once, with webhooks dropped, ends in a table equal to the provider', async () => {
+test('a backfill that is killed once, with webhooks dropped, ends in a table equal to the provider', async () => {
   const stripe = new BusyStripe(100);
   const started = await startMirroring(stripe, await serve(stripe));
   const dryRun = await started.dev.local(['backfill', 'stripe', '--kind', 'customers', 'invoice', '--dry-run']);
@@ -23,7 +23,7 @@ test.concurrent('a backfill that is killed once, with webhooks dropped, ends in 
   await fillMirror(stripe, started, 150);
 });
 
-test.concurrent("startInbox's backfill and reconcile bring the objects in", async () => {
+test("startInbox's backfill and reconcile bring the objects in", async () => {
   const stripe = new BusyStripe(5);
   // A second embedded database would double this file's time.
   const { sources } = configFor(await serve(stripe));
