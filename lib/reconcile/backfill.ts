@@ -3,7 +3,7 @@ import { describeError, UserError } from '../model/errors';
 import { logged } from '../model/logged-error';
 import { backfillPoller } from '../providers/api/described-pollers';
 import { apiCodeOf, mannersOf } from '../providers/api-of';
-import { listedKinds } from '../providers/definition/inspect-api';
+import { apiOf, listedKinds } from '../providers/definition/inspect-api';
 import { admitSnapshots } from './admit-snapshots';
 import { backfillScope } from './backfill-scope';
 import { POLL_CLAIM_MS, type PollJob, save } from './poll-job';
@@ -22,7 +22,7 @@ export async function runBackfill(base: Base, request: BackfillTask): Promise<Po
   const { setup, store, source } = base;
   const { clock } = setup.runtime;
   const { api } = source.provider;
-  const kinds = listedKinds(api || {}).filter(([name]) => request.kinds.includes(name));
+  const kinds = listedKinds(apiOf(source.provider)).filter(([name]) => request.kinds.includes(name));
   if (!api || kinds.length < request.kinds.length)
     throw new UserError(`the deployed ${source.name} cannot list ${request.kinds.join(', ')}`);
 

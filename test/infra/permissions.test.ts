@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { listen } from '../../lib/local/http-server';
 import { planBackfill } from '../../lib/operations/backfill';
-import { planConnect } from '../../lib/operations/connect-source';
+import { planConnect } from '../../lib/operations/connect/plan';
 import { planDiscard } from '../../lib/operations/discard';
 import { examine } from '../../lib/operations/doctor';
 import { planErase } from '../../lib/operations/erase';
