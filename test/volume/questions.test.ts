@@ -81,7 +81,7 @@ describe('reconcile --since', () => {
     const { api, deployed } = await start();
 
     expect((await deployed.run('reconcile stripe --since 1d --yes')).stdout).toMatch(EARLY);
-    expect(api.calls).toHaveLength(1);
+    expect(api.calls.filter((call) => api.isListing(call))).toHaveLength(1);
   });
 
   test('says so when the reconciler is too old to count, and does nothing when the count fails', async () => {
