@@ -14,12 +14,11 @@ const AUTH_HEADERS = ['authorization', 'private-token', 'square-version', 'polar
 /** What only the inbox sends. Each is in the client's types, and the mocks refuse any name that is not. */
 const ONLY_OURS = {
   stripe: 'active description',
-  github: 'active name per_page',
-  paddle: 'order_by per_page',
+  github: 'name',
+  paddle: 'order_by',
   square: 'begin_time idempotency_key limit',
   chargebee: 'limit',
-  // `order` is only in WorkOS's specification.
-  workos: 'limit order',
+  workos: 'limit',
   okta: 'limit',
   polar: 'endpoint_id',
   woocommerce: 'name',
