@@ -27,7 +27,17 @@ export function wantsOf({ destinations }: InboxConfig, { name, events = ['*'] }:
 
 /** Those for which an endpoint with these types sends nothing. One that gets a part of a pattern may be meant to. */
 export function unmet(description: ApiEndpoints, types: readonly string[], wants: readonly Want[]): Want[] {
-  return wants.filter(({ pattern }) => !types.some((type) => overlap(spelt(description, pattern), type)));
+  return wants.filter(({ pattern }) => !sendsSome(description, types, [pattern]));
+}
+
+/** Whether any of the wants is for this type, as the provider spells it. */
+export function isWanted(description: ApiEndpoints, type: string, wants: readonly Want[]): boolean {
+  return wants.some(({ pattern }) => sendsSome(description, [type], [pattern]));
+}
+
+/** Whether an endpoint with these types sends something for one of the patterns. */
+export function sendsSome(description: ApiEndpoints, types: readonly string[], patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => types.some((type) => overlap(spelt(description, pattern), type)));
 }
 
 /** The types that these patterns stand for, as the provider spells them. */

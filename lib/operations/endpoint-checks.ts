@@ -1,11 +1,10 @@
 import type { Source } from '../config/resolved';
-import { unmet, wantsOf } from '../config/subscriptions';
+import { isWanted, sendsSome, unmet, wantsOf } from '../config/subscriptions';
 import { type EndpointNote, endpointProblem } from '../model/endpoint';
 import { describeError } from '../model/errors';
-import { overlap } from '../model/pattern';
 import { watchesEndpoint } from '../providers/abilities';
 import { ApiRefusal } from '../providers/api/client';
-import { findEndpoints, judged, spelt, unknownFor } from '../providers/api/endpoints';
+import { findEndpoints, judged, unknownFor } from '../providers/api/endpoints';
 import { chosen } from '../providers/api/fields';
 import { withRetries } from '../providers/api/retries';
 import type { ApiEndpoints } from '../providers/definition/api-definition';
@@ -68,8 +67,6 @@ function judgeTypes(
   description: ApiEndpoints,
   types: readonly string[],
 ): Omit<Check, 'name'> {
-  const sendsSome = (patterns: readonly string[]): boolean =>
-    patterns.some((pattern) => types.some((type) => overlap(spelt(description, pattern), type)));
   const wants = wantsOf(config, source);
   const lacking = unmet(description, types, wants).map(({ pattern, by }) => `${pattern}, which ${by} takes`);
   if (lacking.length > 0)
@@ -79,7 +76,7 @@ function judgeTypes(
     };
 
   const unpolled = polledKinds(apiOf(source.provider)).filter(
-    ([, { on, type }]) => sendsSome(on) && !sendsSome([type]),
+    ([, { on, type }]) => sendsSome(description, types, on) && !sendsSome(description, types, [type]),
   );
   if (unpolled.length > 0) {
     const needed = unpolled.map(([, { type }]) => type).join(' and ');
@@ -88,7 +85,7 @@ function judgeTypes(
       detail: `a poll makes up for a lost webhook only as ${needed}; subscribe to that, and take it`,
     };
   }
-  const spare = types.filter((type) => !wants.some(({ pattern }) => overlap(spelt(description, pattern), type)));
+  const spare = types.filter((type) => !isWanted(description, type, wants));
   const aside = spare.length > 0 ? `; none takes ${spare.join(', ')}` : '';
   return { ok: true, detail: `it sends something for all that the destinations take${aside}` };
 }

@@ -1,3 +1,4 @@
+import { orElse } from '../model/errors';
 import { parseRate } from '../model/flow';
 import type { ApiCode, ApiSource } from './api/api-code';
 import type { ApiManners } from './api/client';
@@ -20,14 +21,7 @@ export function mannersOf({ provider, reconcile }: ApiSource, definition?: ApiDe
     ...{ baseUrl: reconcile?.baseUrl ?? baseUrl, basePath, intervalMs: parseRate(rate), advise },
     isThrottled:
       throttled &&
-      (({ headers, text }) => meets(throttled, { header: Object.fromEntries(headers), reply: jsonOrNothing(text) })),
+      (({ headers, text }) =>
+        meets(throttled, { header: Object.fromEntries(headers), reply: orElse(() => JSON.parse(text), undefined) })),
   };
-}
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

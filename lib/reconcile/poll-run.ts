@@ -73,7 +73,7 @@ async function stop(job: PollJob, state: PollState, halt: Halt, willBeCalledAgai
   // Without a gain, "unfinished" would have the caller ask again for ever.
   const isUnfinished = halt.kind === 'out-of-time' && state.gains > 0;
   // The position itself may be what the API refuses, and keeping it would then fail every poll to come.
-  const isPassing = halt.kind === 'out-of-time' || halt.isOurs || isKeyOrOutage(halt.error);
+  const isPassing = halt.kind === 'out-of-time' || isKeyOrOutage(halt.error);
   const { walk } = state.cursor;
   const change = isUnfinished
     ? { interruptedAtMs: willBeCalledAgain ? nowMs : undefined, error: undefined }

@@ -1,8 +1,7 @@
 import type { Source } from '../../config/resolved';
-import { typesFor, unmet, type Want } from '../../config/subscriptions';
+import { isWanted, typesFor, unmet, type Want } from '../../config/subscriptions';
 import type { EndpointNote } from '../../model/endpoint';
-import { overlap } from '../../model/pattern';
-import { addressOf, type Endpoint, isAimedAt, spelt } from '../../providers/api/endpoints';
+import { addressOf, type Endpoint, isAimedAt } from '../../providers/api/endpoints';
 import type { ApiEndpoints } from '../../providers/definition/api-definition';
 
 /** What `connect` has found, and what it is asked for. */
@@ -59,8 +58,8 @@ function desiredTypes(situation: Situation, endpoints: readonly Endpoint[]): str
   if (description.types === undefined) return undefined;
   if (events) return typesFor(description, { ...source, events: undefined }, events);
   if (endpoints.some(({ types }) => !types)) return undefined;
-  const isWanted = (type: string): boolean => wants.some(({ pattern }) => overlap(spelt(description, pattern), type));
-  const remembered = description.perType ? note.types?.filter(isWanted) : endpoints.length === 0 ? note.types : [];
+  const stillWanted = note.types?.filter((type) => isWanted(description, type, wants));
+  const remembered = description.perType ? stillWanted : endpoints.length === 0 ? note.types : [];
   const base = [...endpoints.flatMap(({ types }) => types ?? []), ...(remembered ?? [])];
   const lacking = unmet(description, base, wants).map(({ pattern }) => pattern);
   return [...new Set([...base, ...typesFor(description, source, lacking)])];

@@ -1,11 +1,11 @@
 import { UserError } from '../../model/errors';
 import { sha256Hex } from '../../model/sha256';
-import type { Runtime } from '../../runtime/runtime';
 import { textAt } from '../../template/fields';
 import { ApiRefusal } from './client';
 import type { Fields } from './fields';
 import { requestOf } from './request';
 import type { SessionSetup } from './session';
+import { TokenCache } from './token-cache';
 
 type Holder = Pick<SessionSetup, 'runtime' | 'source' | 'apiKey'>;
 
@@ -14,7 +14,7 @@ const USUAL_LIFE_S = 3_600;
 /** So much of a token's life is used. */
 const USED_SHARE = 0.9;
 
-const caches = new WeakMap<Runtime, Map<string, { token: string; untilMs: number }>>();
+const tokens = new TokenCache();
 
 /** The token that a key of two parts is exchanged for. It is kept until shortly before it ends. */
 export async function exchangedToken(
@@ -22,30 +22,27 @@ export async function exchangedToken(
   fields: Fields,
 ): Promise<string | undefined> {
   const { runtime, source, api, definition } = setup;
-  if (!definition.token || fields['key.secret'] === undefined) return undefined;
-  const cache = caches.get(runtime) ?? new Map();
-  caches.set(runtime, cache);
-  const known = cache.get(nameOf(setup));
-  if (known && runtime.clock.now() < known.untilMs) return known.token;
-
-  const [target, init] = requestOf(definition.token, fields);
-  const reply = await api.sendForToken(target, init, source.reconcile?.baseUrl !== undefined);
-  // OAuth answers 400 to a wrong secret.
-  if (reply.status === 400) {
-    const fix = runtime.hints.setApiKey(source.name);
-    throw new ApiRefusal(`${reply.request} answered 400; check that the API key is id:secret, then ${fix}`, 401);
-  }
-  const json = api.json(reply);
-  const token = textAt(json, 'access_token');
-  if (token === undefined) throw new UserError(`${reply.request} gave no access_token`);
-  const lifeMs = (Number(textAt(json, 'expires_in')) || USUAL_LIFE_S) * 1000;
-  cache.set(nameOf(setup), { token, untilMs: runtime.clock.now() + lifeMs * USED_SHARE });
-  return token;
+  const call = definition.token;
+  if (!call || fields['key.secret'] === undefined) return undefined;
+  return tokens.get(runtime, nameOf(setup), async () => {
+    const [target, init] = requestOf(call, fields);
+    const reply = await api.sendForToken(target, init, source.reconcile?.baseUrl !== undefined);
+    // OAuth answers 400 to a wrong secret.
+    if (reply.status === 400) {
+      const fix = runtime.hints.setApiKey(source.name);
+      throw new ApiRefusal(`${reply.request} answered 400; check that the API key is id:secret, then ${fix}`, 401);
+    }
+    const json = api.json(reply);
+    const token = textAt(json, 'access_token');
+    if (token === undefined) throw new UserError(`${reply.request} gave no access_token`);
+    const lifeMs = (Number(textAt(json, 'expires_in')) || USUAL_LIFE_S) * 1000;
+    return { token, keepMs: lifeMs * USED_SHARE };
+  });
 }
 
 /** False if there was none. */
 export function forgetToken(holder: Holder): boolean {
-  return caches.get(holder.runtime)?.delete(nameOf(holder)) ?? false;
+  return tokens.forget(holder.runtime, nameOf(holder));
 }
 
 function nameOf({ source, apiKey }: Holder): string {
