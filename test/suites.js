@@ -27,6 +27,7 @@ const CI = [
     'intake/unparsed',
     'lanes/lanes',
     'operations/bulk-runs',
+    'operations/last-event',
     'testing/capture',
   ],
 ];
@@ -35,7 +36,7 @@ const CI = [
 const RELEASE = [
   ...['backfill/', 'release/', 'simulation/', 'vendors/', 'reconcile/stripe-poll'],
   ...within('apis', 'objects polls'),
-  ...within('browser', 'groups lanes views'),
+  ...within('browser', 'features groups lanes place truth views'),
   ...within('docs', 'client-apps ledger-app migration mirror-recipes released-projects stages'),
   ...within('forward', 'order unchanged-routes'),
   ...within('infra', 'bundling databases'),
@@ -43,7 +44,7 @@ const RELEASE = [
   ...within('postgres', 'connections crashes mirror orms'),
   ...within(
     'volume',
-    'budget commands dev erase first-webhook init-forward kill replay secrets-cli start-inbox tenants-cli',
+    'budget commands dev dev-restarts erase first-webhook init-forward kill replay secrets-cli start-inbox tenants-cli',
   ),
 ];
 

@@ -58,6 +58,8 @@ export async function carryOut(
   report(command, { ...facts, ...result }, () => `${past} ${subject(result.changed)}.`);
 
   const { busy, missed = 0 } = result;
+  // An erasure passes over only what it has missed, or what has expired.
+  if (ledger.shortfall && missed === 0) note(ledger.shortfall);
   if (busy > 0) note(`error: a processor was still at work on ${counted(busy, 'event')}; run this again`);
   if (missed > 0) note(`error: ${counted(missed, 'event')} came or got new work meanwhile; run this again`);
   if (busy + missed > 0) process.exitCode = 1;

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import Table from 'cli-table3';
 import type { Command } from 'commander';
 import colors from 'picocolors';
+import stringWidth from 'string-width';
+import textTable from 'text-table';
 import { printable, printableJson } from '../model/printable';
 import type { GlobalOptions } from './connect';
 
@@ -22,8 +23,6 @@ const TONES: Readonly<Record<string, (text: string) => string>> = {
   discarded: paint.dim,
 };
 
-const BORDERS =
-  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
 const PROGRESS_EVERY_MS = process.stderr.isTTY ? 100 : 5_000;
 
 export function wantsJson(command: Command): boolean {
@@ -53,13 +52,8 @@ export function cell(value: Cell): string {
 
 /** Every cell is made printable. */
 export function table(head: readonly string[], rows: readonly (readonly Cell[])[]): string {
-  const grid = new Table({
-    head: head.map((title) => paint.dim(title)),
-    chars: { ...Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''])), middle: '  ' },
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-  });
-  for (const row of rows) grid.push(row.map(cell));
-  return grid.toString().replace(/ +$/gm, '');
+  const titles = head.length > 0 ? [head.map((title) => paint.dim(title))] : [];
+  return textTable([...titles, ...rows.map((row) => row.map(cell))], { stringLength: stringWidth });
 }
 
 /** To the second, which is enough for a person. */

@@ -6,10 +6,11 @@ import { startConsole } from '../console/server';
 import { protectDataDirectory } from '../local/engines/data-privacy';
 import { LocalInbox } from '../local/local-inbox';
 import { narrator } from '../local/narrator';
+import { printable } from '../model/printable';
 import { type Inbox, openInbox } from '../operations/inbox';
 import { inboxStatus } from '../operations/status';
 import { findDataDir } from './connect';
-import { hasColour, paint, table } from './output';
+import { hasColour, note, paint, table } from './output';
 
 export interface DevOptions {
   readonly config?: string;
@@ -35,9 +36,14 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
     isForTests: false,
     reader: { cliFlags: target },
     log,
+    onDiskFailure({ message }) {
+      note(`error: ${printable(message)}`);
+      // Nothing more can be written, and the data directory is made to survive a kill.
+      process.exit(1);
+    },
   });
   const inbox = (): Inbox => openInbox(local.connection());
-  const page = await startConsole(inbox, { targetFlags: target });
+  const page = await startConsole(inbox, { targetFlags: target, home: `dev ${path.resolve(dataDir)}` });
 
   let reloading = Promise.resolve();
   watchFile(file, { interval: 300 }, () => {

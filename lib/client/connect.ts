@@ -3,7 +3,6 @@ import { connectLocal } from '../local/connect-local';
 import { DATA_DIR_VARIABLE } from '../local/control-address';
 import { UserError } from '../model/errors';
 import { connectDeployed, type DeployedTarget } from '../operations/connect-deployed';
-import type { Connection } from '../operations/connection';
 import { type Inbox, openInbox } from '../operations/inbox';
 import { text } from '../providers/definition/typed-values';
 import { RESOURCES_VARIABLE } from '../runtime/deployed';
@@ -47,13 +46,9 @@ export async function connect(options: ConnectOptions = {}): Promise<InboxClient
   }
 }
 
-/** Asks at each call, since `dev` reloads its config, and has other ports after a restart. */
 async function followLocal(dataDir: string): Promise<() => Promise<Inbox>> {
-  let connection: Connection = await connectLocal(dataDir);
-  return async () => {
-    connection = await connectLocal(dataDir, connection);
-    return openInbox(connection);
-  };
+  const { reconnect } = await connectLocal(dataDir);
+  return async () => openInbox(await reconnect());
 }
 
 async function followDeployed({ inbox = ownInbox(), region }: DeployedTarget): Promise<() => Promise<Inbox>> {

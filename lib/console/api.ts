@@ -1,26 +1,31 @@
 import { z } from 'zod';
 import { UserError } from '../model/errors';
 import { EVENT_STATUSES } from '../model/progress';
+import { brakesOn } from '../operations/brakes';
 import { planDiscard } from '../operations/discard';
 import type { EventFilter } from '../operations/event-filter';
-import { eventState } from '../operations/event-state';
-import { rawBody, showEvent } from '../operations/events';
+import { inspectEvent, rawBody } from '../operations/events';
 import type { Inbox } from '../operations/inbox';
-import { getObject, listDoubts, listObjects, objectTimeline, planReset } from '../operations/objects';
+import { explainNoMatch } from '../operations/no-match';
+import { getObject, listDoubts, listObjects, planReset } from '../operations/objects';
 import { pause, pauseSource, resume, resumeSource } from '../operations/pause';
 import { listRefusals } from '../operations/refusals';
 import { planRedrive, planReplay } from '../operations/replay';
 import { searchEvents } from '../operations/search';
+import { stateChanges } from '../operations/state-changes';
 import { inboxStatus } from '../operations/status';
 import { hasSubjects } from '../operations/subjects';
+import { objectTimeline } from '../operations/timeline';
 import { recentTraffic } from '../operations/traffic';
 import { take } from '../store/streams';
+import { fileNameOf } from './file-name';
 import type { Plans } from './plans';
 
 export interface Context {
   readonly inbox: Inbox;
   readonly plans: Plans;
   readonly targetFlags: string;
+  readonly home: string;
 }
 
 /** Its input is the query string. Ids may hold any character, so none goes in a path. */
@@ -35,7 +40,8 @@ const RANGES = {
   '7d': { stepMs: 180 * MINUTE_MS, stepCount: 56 },
 };
 const MAX_CHARTED = 20_000;
-const MAX_LISTED = 1_000;
+/** The page asks for one more than it shows, to learn whether there are more. */
+const MAX_LISTED = 1_001;
 const MAX_VERSIONS = 200;
 const MAX_DOUBTS = 20;
 const MAX_OBJECTS = 100;
@@ -51,13 +57,16 @@ const filter = z
     ...{ subject: text, group: text, status: z.enum(EVENT_STATUSES), since: time, until: time },
   })
   .partial();
+const search = { ...filter.shape, q: z.string().trim().optional() };
+const position = z.string().regex(/^\d+(e-[\w-]+)?$/, 'expected the position of a row');
 
 export type Range = z.input<typeof range>;
 
 /** GET. None of these changes anything. */
 export const reads = {
-  about: route({}, async ({ inbox, targetFlags }) => ({
+  about: route({}, async ({ inbox, targetFlags, home }) => ({
     name: inbox.resources.name,
+    home,
     targetFlags,
     isLocal: inbox.endpoints !== undefined,
     sources: Object.keys(inbox.config.sources),
@@ -65,18 +74,26 @@ export const reads = {
   })),
   status: route({}, ({ inbox }) => inboxStatus(inbox)),
   traffic: route({ range }, ({ inbox }, input) => recentTraffic(inbox, { ...RANGES[input.range], limit: MAX_CHARTED })),
-  events: route({ ...filter.shape, q: z.string().trim().optional(), limit }, ({ inbox }, { q, limit, ...rest }) =>
-    searchEvents(inbox, toFilter(rest), q || undefined, limit),
+  events: route({ ...search, from: position.optional(), limit }, ({ inbox }, { q, from, limit, ...rest }) =>
+    searchEvents(inbox, toFilter(rest), { id: q || undefined, from, limit }),
   ),
-  event: route(named, ({ inbox }, { source, id }) => showEvent(inbox, source, id)),
+  'no-match': route(search, ({ inbox }, { q, ...rest }) => explainNoMatch(inbox, toFilter(rest), q || undefined)),
+  event: route(named, async ({ inbox }, { source, id }) => {
+    const inspection = await inspectEvent(inbox, source, id);
+    const { payload, ...detail } = inspection.detail;
+    const brakes = await brakesOn(inbox, inspection.detail);
+    return { ...detail, brakes, payloadText: inspection.payloadText, fileName: fileNameOf(inspection) };
+  }),
   body: route(named, async ({ inbox }, { source, id }) => ({
     base64: (await rawBody(inbox, source, id)).toString('base64'),
   })),
-  state: route(named, async ({ inbox }, { source, id }) => ({ state: await eventState(inbox, source, id) })),
+  changes: route({ source: text, fromId: text, toId: text }, ({ inbox }, { source, fromId, toId }) =>
+    stateChanges(inbox, source, fromId, toId),
+  ),
   object: route(named, async ({ inbox }, { source, id }) => {
     const object = await getObject(inbox, source, id);
-    const timeline = await objectTimeline(inbox, source, object.id, MAX_VERSIONS);
-    return { ...object, timeline, isCut: timeline.length === MAX_VERSIONS };
+    const timeline = await objectTimeline(inbox, source, object.id, MAX_VERSIONS + 1);
+    return { ...object, timeline: timeline.slice(-MAX_VERSIONS), isCut: timeline.length > MAX_VERSIONS };
   }),
   'subject-objects': route(
     { subject: text, source: text.optional(), tenant: text.optional() },

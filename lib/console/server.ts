@@ -3,20 +3,23 @@ import { readFile } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import path from 'node:path';
 import { PACKAGE_ROOT } from '../config/modules';
-import { type LoopbackServer, listen } from '../local/http-server';
+import { type LoopbackServer, listen, type Responder } from '../local/http-server';
 import { errorName } from '../model/errors';
 import type { Inbox } from '../operations/inbox';
 import { type Route, reads, writes } from './api';
 import { explainFailure } from './failure';
 import { hasToken, isOwnOrigin, SECURITY_HEADERS } from './guard';
 import { Plans } from './plans';
-import { RenewableInbox } from './renewal';
+import { listenAtHome } from './port';
+import { InboxStopped, reachOf } from './reach';
 
 export interface ConsoleOptions {
-  /** @default any free one */
+  /** @default one that follows from `home` */
   readonly port?: number;
   /** The CLI's flags for this inbox, so that a command copied from the page acts on no other. */
   readonly targetFlags: string;
+  /** Tells this console from all others, and is the same at each start. */
+  readonly home: string;
 }
 
 interface Reply {
@@ -38,11 +41,11 @@ const ROUTES = new Map<string, Route>([
 ]);
 
 /** Serves the console on 127.0.0.1. The token is in the fragment of `url`, which browsers send nowhere. */
-export async function startConsole(inbox: () => Inbox, { port, targetFlags }: ConsoleOptions): Promise<LoopbackServer> {
+export async function startConsole(inbox: () => Inbox, options: ConsoleOptions): Promise<LoopbackServer> {
+  const { port, targetFlags, home } = options;
   const token = randomBytes(24).toString('base64url');
   const plans = new Plans();
-  // Only a local inbox is ever replaced, when `dev` reloads.
-  const deployed = inbox().awsSettings && new RenewableInbox(inbox());
+  const reach = reachOf(inbox);
 
   async function answer({ method, url = '', headers }: IncomingMessage): Promise<Reply> {
     if (!isOwnOrigin(headers)) return failure(403, 'the console answers only its own page, at 127.0.0.1 or localhost');
@@ -52,18 +55,23 @@ export async function startConsole(inbox: () => Inbox, { port, targetFlags }: Co
 
     const route = ROUTES.get(`${method} ${pathname}`);
     if (!route) return failure(404, `the console has no ${method} ${pathname}`);
-    const run = (inbox: Inbox): Promise<unknown> =>
-      route.run({ inbox, plans, targetFlags }, Object.fromEntries(searchParams));
-    return json(200, await (deployed ? deployed.run(run) : run(inbox())));
+    const input = Object.fromEntries(searchParams);
+    return json(200, await reach((inbox) => route.run({ inbox, plans, targetFlags, home }, input)));
   }
 
-  const server = await listen(async (request, response) => {
+  const respond: Responder = async (request, response) => {
     const { status, type, body } = await answer(request).catch((error: unknown) =>
-      failure(errorName(error) === 'UserError' ? 400 : 500, explainFailure(error)),
+      failure(statusOf(error), explainFailure(error)),
     );
     response.writeHead(status, { ...SECURITY_HEADERS, 'content-type': type }).end(body);
-  }, port);
+  };
+  const server = await (port === undefined ? listenAtHome(respond, home) : listen(respond, port));
   return { url: `${server.url}/#token=${token}`, close: server.close };
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof InboxStopped) return 503;
+  return errorName(error) === 'UserError' ? 400 : 500;
 }
 
 /** The page holds no data, so it needs no token. Any path that is no file is one of its views. */

@@ -9,11 +9,11 @@ import type { InboxConfig } from '../config/resolved';
 import { unknownTypeWarnings } from '../config/unknown-types';
 import { checkTables } from '../destinations/check-tables';
 import { describeError, UserError } from '../model/errors';
-import { type Connection, isSought, type LogQuery } from '../operations/connection';
+import type { Connection } from '../operations/connection';
 import { requeueUnfinished } from '../process/recovery';
 import type { ReconcilerResult, ReconcilerTask } from '../reconcile/task';
 import type { Reader } from '../runtime/hints';
-import type { Log, LogEntry } from '../runtime/log';
+import type { Log } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
 import { Turns } from '../runtime/turns';
 import { Roster } from '../store/roster';
@@ -22,13 +22,14 @@ import { createStore, type Store } from '../store/store';
 import { startControl } from './control';
 import { DATA_DIR_VARIABLE } from './control-address';
 import { Dispatcher } from './dispatcher';
-import { BUNDLES } from './engines/data-privacy';
+import { BUNDLES, REFUSALS } from './engines/data-privacy';
 import { type Engines, startEngines } from './engines/engines';
 import { EmbeddedDatabases } from './engines/postgres';
 import { gateway, type IngestHandler } from './gateway';
 import { type LoopbackServer, listen } from './http-server';
 import { type Endpoints, localEnvironment, localRuntime } from './local-runtime';
 import { consumedQueues, provision, unsetDatabases } from './provision';
+import { RefusalLog } from './refusal-log';
 import { deleteExpired } from './time-to-live';
 import { buildModules } from './user-modules';
 import { WorkerPool } from './worker-pool';
@@ -48,6 +49,8 @@ export interface LocalOptions {
   readonly allowHosts?: readonly string[];
   readonly log: Log;
   readonly reader: Reader;
+  /** Told of the first write that the disk refuses. The inbox then stores nothing more, and has to be stopped. */
+  onDiskFailure?(error: UserError): void;
 }
 
 interface Handlers {
@@ -59,7 +62,6 @@ interface Handlers {
 type Reconciler = ReturnType<typeof createReconciler>;
 
 const RECONCILER_TIMEOUT_MS = 30_000;
-const MAX_REFUSALS_KEPT = 1_000;
 const HOUR_MS = 3_600_000;
 /** The local queue loses nothing while it runs, and copies of a backlog's nudges would take the engines' one core. */
 const FIRST_RESEND_MS = HOUR_MS;
@@ -74,7 +76,7 @@ export class LocalInbox {
   private isReady = false;
   private readonly sweeps = new Turns();
   private readonly stopping = new AbortController();
-  private readonly refusals: (LogEntry & { atMs: number })[] = [];
+  private readonly refusals: RefusalLog;
   private readonly databases: EmbeddedDatabases;
   private engines!: Engines;
   private modules?: Awaited<ReturnType<typeof buildModules>>;
@@ -87,6 +89,7 @@ export class LocalInbox {
 
   private constructor(private readonly options: LocalOptions) {
     this.databases = new EmbeddedDatabases(options.dataDir);
+    this.refusals = new RefusalLog(options.isForTests ? undefined : path.join(options.dataDir, REFUSALS));
   }
 
   static async start(options: LocalOptions): Promise<LocalInbox> {
@@ -137,7 +140,7 @@ export class LocalInbox {
       endpoints: { dynamodb: this.endpoints.dynamodb, postgres: runtime.defaultSecrets },
       checkTables: () => checkTables(this.setup, createStore(this.setup)),
       invokeReconciler: (task) => this.reconcile(task),
-      readIngestLog: async (query) => this.readRefusals(query),
+      readIngestLog: async (query) => this.refusals.read(query),
       purgeRemoved: () => this.engines.purge(),
     };
   }
@@ -218,7 +221,9 @@ export class LocalInbox {
       dataDir: isForTests ? undefined : dataDir,
       now: () => Date.now() + this.offsetMs,
       onOutbound: (message) => this.log({ level: 'info', message: 'outbound', ...message }),
+      onDiskFailure: this.halt,
     });
+    this.refusals.load();
     process.env = { ...localEnvironment(this.endpoints), [DATA_DIR_VARIABLE]: dataDir, ...environment };
     rmSync(path.join(dataDir, BUNDLES), { recursive: true, force: true });
     await this.install(config);
@@ -285,16 +290,19 @@ export class LocalInbox {
   private readonly log: Log = (entry) => {
     // What is cut off by stopping is no news.
     if (this.stopping.signal.aborted && entry.level !== 'info') return;
-    if (entry.message === 'refused' || entry.message === 'unavailable') {
-      if (this.refusals.push({ ...entry, atMs: Date.now() }) > MAX_REFUSALS_KEPT) this.refusals.shift();
-    }
     this.options.log(entry);
+    try {
+      this.refusals.note(entry, Date.now() + this.offsetMs);
+    } catch (error) {
+      this.halt(error);
+    }
   };
 
-  private readRefusals({ sinceMs, limit, ...query }: LogQuery): (LogEntry & { atMs: number })[] {
-    return this.refusals
-      .filter((entry) => isSought(entry, query) && entry.atMs >= sinceMs)
-      .reverse()
-      .slice(0, limit);
-  }
+  private readonly halt = (cause: unknown): void => {
+    if (this.stopping.signal.aborted) return;
+    this.stopping.abort();
+    const { dataDir, onDiskFailure } = this.options;
+    const fix = 'Every event that got a 200 is kept; make room on that disk, or mend it, and start again';
+    onDiskFailure?.(new UserError(`could not write to ${dataDir} (${describeError(cause)}). ${fix}`, { cause }));
+  };
 }

@@ -8,9 +8,11 @@ export function printable(text: string): string {
 
 /** JSON that parses to the same value, and is as harmless. */
 export function printableJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(UNPRINTABLE, (character) =>
-    character === '\n' ? character : escaped(character),
-  );
+  return printableLines(JSON.stringify(value, null, indent));
+}
+
+export function printableLines(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => (character === '\n' ? character : escaped(character)));
 }
 
 function escaped(character: string): string {

@@ -3,7 +3,14 @@ import pMap from 'p-map';
 import type { Destination } from '../config/resolved';
 import { Lanes } from '../lanes/lanes';
 import { pausedFor } from '../model/pauses';
-import { dueRuns, isClaimed, keepingAbandonedAttempts, type Progress } from '../model/progress';
+import {
+  dueRuns,
+  type EventStatus,
+  isClaimed,
+  keepingAbandonedAttempts,
+  type Progress,
+  statusOf,
+} from '../model/progress';
 import { isOpen } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import { moveOn } from '../order/move-on';
@@ -21,7 +28,10 @@ export interface ApplyOptions {
   readonly ledger?: Ledger;
 }
 
-type Outcome = 'changed' | 'unchanged' | 'busy';
+/** How an event stood that needed no change. */
+type LeftAs = EventStatus | 'expired';
+
+type Outcome = 'changed' | 'busy' | LeftAs;
 
 /** What an action has done, and what it still owes for that. */
 export class Ledger {
@@ -35,6 +45,17 @@ export class Ledger {
   /** How many events it has been through. */
   get done(): number {
     return this.outcomes.size;
+  }
+
+  /** Why it has passed over events that its preview counted, as a sentence. */
+  get shortfall(): string | undefined {
+    const counts = new Map<Outcome, number>();
+    const left = [...this.outcomes.values()].filter((outcome) => outcome !== 'changed' && outcome !== 'busy');
+    for (const outcome of left) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+    if (left.length === 0) return undefined;
+    const standings = [...counts].map(([outcome, count]) => `${count} ${outcome}`).join(', ');
+    const events = left.length === 1 ? '1 event was left as it was' : `${left.length} events were left as they were`;
+    return `${events} by then (${standings}): since the preview, a retry, another action or retention had come first.`;
   }
 }
 
@@ -85,7 +106,7 @@ export async function editAll(
     ) {
       const event = await store.events.getByKey(key);
       const progress = event && (await edit(event));
-      if (!event || !progress) return 'unchanged';
+      if (!event || !progress) return event ? statusOf(event) : 'expired';
       // Taking it from a running handler would leave that handler's effect unrecorded.
       if (isClaimed(event, clock.now())) continue;
 

@@ -21,6 +21,8 @@ export interface Connection {
   readIngestLog(query: LogQuery): Promise<(LogEntry & { readonly atMs: number })[]>;
   /** Resolves when no file holds what has been removed. Only a local inbox has files. */
   purgeRemoved?(): Promise<void>;
+  /** Finds a local inbox again, with the config that `dev` has loaded since. */
+  reconnect?(): Promise<Connection>;
   /** Its functions are of an earlier release, and could not read all that this one writes. */
   readonly isOutdated?: boolean;
   /** Its table is meant to go with its stack. */

@@ -47,7 +47,7 @@ export function destinationStatuses(
   const destinations = Object.values(inbox.config.destinations);
 
   async function statusOf(destination: Destination): Promise<DestinationStatus> {
-    const { name, target, limits } = destination;
+    const { name, target } = destination;
     const backlog = backlogs.get(name);
     const holdsMs = (await holds.of(name)).map(({ untilMs }) => untilMs);
     const lane = lanes.laneOf(name, sidelined);
@@ -60,13 +60,7 @@ export function destinationStatuses(
       secret:
         target.kind === 'http' ? await secretState(inbox, inbox.store.secrets.destinationRef(destination).id) : null,
       lane,
-      limit: limits
-        ? {
-            concurrency: limits.concurrency ?? null,
-            rateLimit: limits.rate?.text ?? null,
-            limitBy: limits.limitBy ?? null,
-          }
-        : null,
+      limit: shownLimitOf(destination),
       backlog: Math.round(backlog?.count ?? 0),
       oldestWaitingAt: isoTime(backlog?.sinceMs),
       heldUntil: isoTime(holdsMs.length > 0 ? Math.max(...holdsMs) : undefined),
@@ -74,6 +68,15 @@ export function destinationStatuses(
     };
   }
   return pMap(destinations, statusOf, { concurrency: 8 });
+}
+
+export function shownLimitOf({ limits }: Destination): ShownLimit | null {
+  if (!limits) return null;
+  return {
+    concurrency: limits.concurrency ?? null,
+    rateLimit: limits.rate?.text ?? null,
+    limitBy: limits.limitBy ?? null,
+  };
 }
 
 /** How long the main lane's workers need for this destination's backlog, going by its latest attempts. */

@@ -1,5 +1,5 @@
 import { UserError } from '../model/errors';
-import type { HeaderMap, MadeUp, Origin } from '../model/event';
+import type { BodyFormat, HeaderMap, MadeUp, Origin } from '../model/event';
 import type { Outcome } from '../model/object';
 import { type EventStatus, statusOf } from '../model/progress';
 import { type Run, type RunStatus, STATE_RUN } from '../model/run';
@@ -9,12 +9,15 @@ import type { StoredEvent } from '../store/event-item';
 import { unpackContext } from '../store/event-item';
 import { take } from '../store/streams';
 import { showContext } from '../template/context';
+import { layOut } from '../template/json-text';
 import { parsePayload } from '../template/payload';
+import { payloadText } from '../template/payload-text';
 import type { EventFilter } from './event-filter';
 import { findEvents } from './find-events';
 import { type Inbox, isoTime, sourceNamed } from './inbox';
 import { withCurrentWaits } from './lines';
 import { maskedBody, maskingOf } from './masking';
+import { timeOf } from './version-time';
 
 // These shapes are the CLI's JSON output, so they only ever gain fields.
 
@@ -40,6 +43,8 @@ export interface EventSummary {
 export interface EventDetail extends EventSummary {
   readonly deliveryId: string | null;
   readonly version: string | null;
+  /** Present where the version is a time. */
+  readonly versionAt?: string;
   readonly occurredAt: string | null;
   readonly expiresAt: string | null;
   /** The version id of the secret that matched; `none` for an event that a poll found. */
@@ -87,6 +92,14 @@ export interface Showing {
   readonly isRaw?: boolean;
 }
 
+/** An event for a person to read. */
+export interface Inspection {
+  readonly detail: EventDetail;
+  readonly format: BodyFormat;
+  /** Indented JSON with its numbers as they were sent, which `detail.payload` may have rounded or quoted. */
+  readonly payloadText: string | null;
+}
+
 export function listEvents(inbox: Inbox, filter: EventFilter, limit: number): Promise<EventSummary[]> {
   return take(eventSummaries(inbox, filter, limit));
 }
@@ -107,6 +120,13 @@ export async function* eventSummaries(
 
 export async function showEvent(inbox: Inbox, source: string, id: string, showing?: Showing): Promise<EventDetail> {
   return (await shown(inbox, await withCurrentWaits(inbox, await requireEvent(inbox, source, id)), showing)).detail;
+}
+
+export async function inspectEvent(inbox: Inbox, source: string, id: string): Promise<Inspection> {
+  const event = await withCurrentWaits(inbox, await requireEvent(inbox, source, id));
+  const { detail, body } = await shown(inbox, event);
+  const text = body && payloadText(body, event.format);
+  return { detail, format: event.format, payloadText: text === undefined ? null : layOut(text, '  ') };
 }
 
 /** The exact bytes, with any credentials. */
@@ -202,6 +222,7 @@ function recordOf(
     ...summarise(event),
     deliveryId: event.deliveryId ?? null,
     version: event.object?.version.text ?? null,
+    ...timeOf(event.object?.version),
     occurredAt: isoTime(event.occurredAtMs),
     expiresAt: isoTime(event.expiresAtMs),
     secretGeneration: event.secretGeneration ?? 'none',

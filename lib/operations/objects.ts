@@ -1,19 +1,22 @@
+import { quote } from 'shell-quote';
 import { UserError } from '../model/errors';
-import { compareReports, type Doubt, doubtsOf, latestOf } from '../model/object';
+import { type Doubt, doubtsOf, latestOf } from '../model/object';
 import { parseObjectId } from '../model/object-id';
 import type { StoredObject } from '../store/object-item';
 import type { ObjectView } from '../store/objects';
-import { inBatches, take } from '../store/streams';
-import { type EventSummary, summarise } from './events';
+import { inBatches } from '../store/streams';
 import { findObjects, type ObjectFilter, type OnMigrating } from './find-objects';
 import { type Inbox, isoTime, sourceNamed } from './inbox';
 import { maskingOf } from './masking';
 import { resolveObjectId } from './resolve-object';
+import { timeOf } from './version-time';
 
 export interface ObjectDetail {
   /** The `objectId`. */
   readonly id: string;
   readonly version: string;
+  /** Present where the version is a time. */
+  readonly versionAt?: string;
   readonly revision: number;
   /** With credentials masked. Null once erased. */
   readonly state: unknown;
@@ -32,13 +35,6 @@ export interface ListedObject extends ObjectDetail {
 /** Nothing has been changed until `apply`. */
 export interface ResetPlan extends Pick<ObjectDetail, 'id' | 'version' | 'revision'> {
   apply(): Promise<void>;
-}
-
-export interface TimelineEntry extends EventSummary {
-  readonly version: string;
-  readonly deleted: boolean;
-  /** Whether the object's state comes from this event. */
-  readonly isLatest: boolean;
 }
 
 export interface ObjectInDoubt {
@@ -73,36 +69,13 @@ function detailOf(inbox: Inbox, { object, state = null }: ObjectView): ObjectDet
   return {
     id: object.objectId,
     version: version.text,
+    ...timeOf(version),
     revision: object.revision,
     state: maskingOf(inbox, object.source).state(state).value,
     deleted,
     doubts: doubtsOf(object),
     ...(object.isReset && { reset: true }),
   };
-}
-
-/** The object's latest events within retention, lowest version first. */
-export async function objectTimeline(
-  inbox: Inbox,
-  source: string,
-  id: string,
-  limit: number,
-): Promise<TimelineEntry[]> {
-  const { object } = await requireObject(inbox, source, id);
-  const entries = await take(inbox.store.eventIndex.byObject(source, object.objectId), limit);
-  const { events } = await inbox.store.events.getReadable(entries.map(({ key }) => key));
-  return events
-    .flatMap((event) => {
-      const atMs = event.object?.fetchedAtMs ?? event.receivedAtMs;
-      return event.object ? [{ event, report: { ...event.object, eventId: event.id, atMs } }] : [];
-    })
-    .sort((a, b) => compareReports(a.report, b.report))
-    .map(({ event, report }) => ({
-      ...summarise(event),
-      version: report.version.text,
-      deleted: report.deleted,
-      isLatest: event.id === latestOf(object).eventId,
-    }));
 }
 
 /** Oldest first. */
@@ -148,11 +121,11 @@ export async function planReset(inbox: Inbox, source: string, id: string, revisi
 }
 
 function changedError(inbox: Inbox, { source, objectId }: StoredObject): UserError {
-  const command = inbox.runtime.hints.command(`objects get ${source} ${objectId}`);
+  const command = inbox.runtime.hints.command(`objects get ${quote([source, objectId])}`);
   return new UserError(`${objectId} has just changed; look at it again: ${command}`);
 }
 
-async function requireObject(inbox: Inbox, source: string, id: string): Promise<ObjectView> {
+export async function requireObject(inbox: Inbox, source: string, id: string): Promise<ObjectView> {
   const view = await inbox.store.objects.read(source, await resolveObjectId(inbox, source, id));
   if (view) return view;
   throw new UserError(

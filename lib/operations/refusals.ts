@@ -1,5 +1,6 @@
 import { isTenantName } from '../model/tenant';
 import { type Inbox, sourceNamed } from './inbox';
+import { refusalFix } from './refusal-fix';
 
 /** A request that was not accepted, as ingest logged it. Its body was never kept. */
 export interface Refusal {
@@ -11,6 +12,8 @@ export interface Refusal {
   readonly status: number;
   readonly reason: string;
   readonly detail: string;
+  /** What to do if it was the provider's. Null where `detail` says that. */
+  readonly fix: string | null;
   readonly ip: string;
 }
 
@@ -30,6 +33,7 @@ export async function listRefusals(
     status: Number(entry.status),
     reason: entry.reason ?? '',
     detail: entry.detail ?? '',
+    fix: refusalFix(inbox, entry),
     ip: String(entry.ip ?? ''),
   }));
 }

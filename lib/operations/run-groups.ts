@@ -17,10 +17,17 @@ export interface RunGroup {
 }
 
 const GROUP_ID_LENGTH = 10;
+const ADDRESS = String.raw`[\p{L}\p{N}][\p{L}\p{N}_.+'-]*(?:@|%40)[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*`;
+const WITH_DIGIT = String.raw`(?<!HTTP )\b[\w-]*\d[\w-]*`;
+/** Splitting by it leaves what may differ at the odd places. */
+const PARTICULAR = new RegExp(`(${ADDRESS}|${WITH_DIGIT})`, 'u');
 
-/** Runs with one id wait or fail for one cause. Errors that differ only in an id or a number are one fault. */
+/** Runs with one id wait or fail for one cause. Errors that differ only in ids, numbers or e-mail addresses are one fault. */
 export function groupIdOf(source: string, destination: string, run: Run): string {
-  const fault = errorOf(run)?.replace(/(?<!HTTP )\b[\w-]*\d[\w-]*/g, '*');
+  const fault = errorOf(run)
+    ?.split(PARTICULAR)
+    .map((part, index) => (index % 2 === 0 ? part : '*'))
+    .join('');
   return sha256Hex(JSON.stringify([source, destination, run.status, fault])).slice(0, GROUP_ID_LENGTH);
 }
 
@@ -30,6 +37,7 @@ export async function groupRuns(
   onEvent?: (event: StoredEvent) => void,
 ): Promise<{ groups: RunGroup[]; newer: number }> {
   const groups = new Map<string, RunGroup>();
+  const blends = new Map<string, string[] | undefined>();
   let newer = 0;
   for await (const batch of inBatches(entries, 100)) {
     const found = await store.events.getReadable(batch.map(({ key }) => key));
@@ -38,12 +46,12 @@ export async function groupRuns(
     for (const { source, runs, receivedAtMs } of found.events) {
       for (const [destination, run] of Object.entries(runs).filter(([, run]) => isUnsettled(run))) {
         const status = run.status as RunGroup['status'];
-        const error = errorOf(run);
         const id = groupIdOf(source, destination, run);
         const group = groups.get(id);
+        blends.set(id, blend(blends.get(id), errorOf(run)));
         const at = new Date(receivedAtMs).toISOString();
         groups.set(id, {
-          ...{ id, source, destination, status, error: group ? blendErrors(group.error, error) : error },
+          ...{ id, source, destination, status, error: blends.get(id)?.join('') ?? null },
           count: (group?.count ?? 0) + 1,
           oldestAt: group && group.oldestAt < at ? group.oldestAt : at,
         });
@@ -61,14 +69,8 @@ function errorOf(run: Run): string | null {
   return run.status === 'pending' ? null : (lastError(run) ?? null);
 }
 
-/** Puts `*` for each word in which two errors differ. */
-function blendErrors(known: string | null, next: string | null): string | null {
-  const words = (text: string | null): string[] => text?.split(/([^\w*-]+)/) ?? [];
-  const others = words(next);
-  return (
-    known &&
-    words(known)
-      .map((word, index) => (word === others[index] ? word : '*'))
-      .join('')
-  );
+/** An error in parts, with `*` for each in which it differs from those before it. */
+function blend(known: readonly string[] | undefined, error: string | null): string[] | undefined {
+  const parts = error?.split(PARTICULAR);
+  return known ? known.map((part, index) => (part === parts?.[index] ? part : '*')) : parts;
 }

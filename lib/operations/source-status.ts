@@ -1,9 +1,11 @@
+import pMap from 'p-map';
 import type { Source } from '../config/resolved';
 import { type EndpointState, endpointProblem } from '../model/endpoint';
 import { watchesEndpoint } from '../providers/abilities';
 import { apiOf, listedKinds } from '../providers/definition/inspect-api';
 import { endpointRemedy } from '../providers/endpoint-remedy';
 import type { IndexEntry } from '../store/event-index';
+import { LastEvents } from '../store/last-events';
 import type { Generations } from '../store/secret-admin';
 import { type UnfinishedBackfill, unfinishedBackfill } from './backfill';
 import { type Inbox, isoTime, publicUrlOf } from './inbox';
@@ -20,8 +22,10 @@ export interface SourceStatus {
   readonly previousSecretUsedAt: string | null;
   /** Null where the source needs none. */
   readonly apiKey: SecretState | null;
-  /** Null when none of the inbox's latest events is this source's. */
+  /** Null if it has had none, or if `quietSince` is set. */
   readonly lastEventAt: string | null;
+  /** Only while the sweep catches up with a large table: its last event is not known yet, but is older than this. */
+  readonly quietSince?: string;
   readonly poll: {
     readonly completedAt: string | null;
     readonly error: string | null;
@@ -44,10 +48,27 @@ export interface EndpointStatus {
 const RECENT_PER_SOURCE = 10;
 const LOST_SHOWN_MS = 7 * 86_400_000;
 
-export async function sourceStatus(inbox: Inbox, source: Source, recent: readonly IndexEntry[]): Promise<SourceStatus> {
+/** `recent` has the inbox's latest events, newest first. */
+export async function sourceStatuses(inbox: Inbox, recent: readonly IndexEntry[]): Promise<SourceStatus[]> {
+  const { config, store, runtime } = inbox;
+  const recentOf = (name: string): IndexEntry[] => recent.filter(({ source }) => source === name);
+  const quiet = Object.keys(config.sources).filter((name) => recentOf(name).length === 0);
+  const { found, cutAtMs } = await new LastEvents(store.table, runtime).of(quiet);
+  const statusOf = async (source: Source): Promise<SourceStatus> => {
+    const last = found.get(source.name);
+    const latest = last ? [last] : recentOf(source.name).slice(0, RECENT_PER_SOURCE);
+    const isUnknown = latest.length === 0 && cutAtMs !== undefined;
+    return {
+      ...(await sourceStatus(inbox, source, latest)),
+      ...(isUnknown && { quietSince: new Date(cutAtMs).toISOString() }),
+    };
+  };
+  return pMap(Object.values(config.sources), statusOf, { concurrency: 8 });
+}
+
+async function sourceStatus(inbox: Inbox, source: Source, latest: readonly IndexEntry[]): Promise<SourceStatus> {
   const { store, secretAdmin } = inbox;
   const { name, provider, reconcile, tenantSecrets } = source;
-  const latest = recent.filter((entry) => entry.source === name).slice(0, RECENT_PER_SOURCE);
   const generations: Generations = tenantSecrets
     ? { earlier: [] }
     : await secretAdmin.generations(store.secrets.signingRef(source).id);

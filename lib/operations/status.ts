@@ -11,7 +11,7 @@ import { type Standing, standingOf, workEntries } from './find-events';
 import { Holds } from './holds';
 import { type Inbox, isoTime } from './inbox';
 import { groupRuns, type RunGroup } from './run-groups';
-import { type SourceStatus, secretState, sourceStatus } from './source-status';
+import { type SourceStatus, secretState, sourceStatuses } from './source-status';
 import { type UnmatchedPattern, unmatchedPatterns } from './unmatched';
 
 export interface Status {
@@ -59,9 +59,7 @@ export async function inboxStatus(inbox: Inbox): Promise<Status> {
     store.sourceNames.calledBesides(Object.keys(config.sources)),
     alarmReach(inbox),
   ]);
-  const sources = await pMap(Object.values(config.sources), (source) => sourceStatus(inbox, source, recent), {
-    concurrency: 8,
-  });
+  const sources = await sourceStatuses(inbox, recent);
   // While the index lags, an event can be in both partitions, or in one that it has left.
   const deadKeys = new Set(dead.map(({ key }) => key));
   const unfinished = listedUnfinished.filter(({ key }) => !deadKeys.has(key));

@@ -8,6 +8,7 @@ import { discard, isUnsettled } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { DueChore } from '../store/chores';
+import { LastEvents } from '../store/last-events';
 import { hasState } from '../store/object-item';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
@@ -81,4 +82,5 @@ export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Stor
     if (clock.now() >= stopAtMs) return;
   }
   if (clock.now() < stopAtMs) await searchBucket().catch(report);
+  if (clock.now() < stopAtMs) await new LastEvents(store.table, setup.runtime).bringUpToDate(stopAtMs).catch(report);
 }

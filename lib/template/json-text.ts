@@ -37,6 +37,24 @@ export function quoteBigIntegers(text: string): string {
   return quoted + text.slice(copied);
 }
 
+/** As `JSON.stringify` would lay it out, but with every number spelt as it is, and every key kept in its place. */
+export function layOut(text: string, indent: string): string {
+  const pieces: string[] = [];
+  const lineAt = (depth: number): string => indent && `\n${indent.repeat(depth)}`;
+  let before = '';
+  scanUntil(text, 0, (start, end, depth) => {
+    const token = text.slice(start, end);
+    const [opens, closes] = [token === '{' || token === '[', token === '}' || token === ']'];
+    const isFirst = before === '{' || before === '[';
+    if (closes ? !isFirst : isFirst || before === ',') pieces.push(lineAt(opens ? depth - 1 : depth));
+    if (before === ':' && indent) pieces.push(' ');
+    pieces.push(token.startsWith('"') ? JSON.stringify(JSON.parse(token)) : token);
+    before = token;
+    return false;
+  });
+  return pieces.join('');
+}
+
 /** The members of the object or array at `from`, by key or index. Of a repeated key the last counts. */
 export function membersOf(text: string, from: number): Map<string, Span> {
   const members = new Map<string, Span>();

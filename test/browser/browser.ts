@@ -2,6 +2,7 @@ import { chromium } from 'playwright-core';
 import which from 'which';
 import { openInbox } from '../../lib/operations/inbox';
 import { serve } from '../console/client';
+import { until } from '../support/cli';
 
 jest.setTimeout(300_000);
 
@@ -53,6 +54,9 @@ export async function openConsole(rig, options?) {
 export async function see(place, ...texts) {
   for (const text of texts) await place.getByText(text).first().waitFor();
 }
+
+export const rowsOf = (page) => page.locator('tbody tr');
+export const hasRows = (page, count) => until(async () => (await rowsOf(page).count()) === count);
 
 export function button(place, name) {
   return place.getByRole('button', { name, exact: true });

@@ -27,7 +27,17 @@ export async function flawsOf(page, name, texts) {
       }
     }
     const scrollsSideways = (boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth);
-    if (await page.locator('html, .scrolls').evaluateAll(scrollsSideways)) flaws.push(`${name}-${size} is too wide`);
+    if (await page.locator('html, .scrolls, .underway').evaluateAll(scrollsSideways))
+      flaws.push(`${name}-${size} is too wide`);
+  }
+  return flaws;
+}
+
+export async function flawsOfViews({ page, origin }, views) {
+  const flaws = [];
+  for (const [name, address, texts] of views) {
+    await page.goto(origin + address);
+    flaws.push(...(await flawsOf(page, name, texts)));
   }
   return flaws;
 }

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { billing, boom, HOUR, invoice, signBilling, startBilling } from '../support/billing';
 import { makeProject, startDev, until } from '../support/cli';
-import { button, openConsole, openPage, see } from './browser';
+import { button, hasRows, openConsole, openPage, rowsOf, see } from './browser';
 
 const HANDLER = `
   import { appendFileSync, existsSync } from 'node:fs';
@@ -11,9 +11,6 @@ const HANDLER = `
     if (payload.currency === 'chf' && existsSync('broken')) throw new Error('the ledger has no CHF account');
     appendFileSync('booked', id + '\\n');
   };`;
-
-const rowsOf = (page) => page.locator('tbody tr');
-const hasRows = (page, count) => until(async () => (await rowsOf(page).count()) === count);
 
 test('under dev, a failed event is found from its object id, read, replayed and seen done', async () => {
   const project = makeProject({
@@ -132,7 +129,7 @@ test('a source that refuses its requests needs attention, until one gets through
   await rig.drain();
   for (const id of ['a', 'b']) await rig.post('billing', signBilling('an old secret', invoice(id)));
   const { page } = await openConsole(rig);
-  await see(page, 'billing refused its last 2 requests', 'the signature matches no secret');
+  await see(page, 'billing refused 2 requests', 'the signature matches no secret');
   await rig.deliver(invoice('a'));
   await see(page, 'All is well');
 });

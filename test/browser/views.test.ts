@@ -3,17 +3,8 @@ import { awsError, invoice, startBilling } from '../support/billing';
 import { until } from '../support/cli';
 import { startRig } from '../support/rig';
 import { button, openConsole, openPage, see } from './browser';
-import { flawsOf } from './flaws';
+import { flawsOf, flawsOfViews } from './flaws';
 import { sampleConfig, startSampleInbox } from './sample-inbox';
-
-async function flawsOfViews({ page, origin }, views) {
-  const flaws = [];
-  for (const [name, address, texts] of views) {
-    await page.goto(origin + address);
-    flaws.push(...(await flawsOf(page, name, texts)));
-  }
-  return flaws;
-}
 
 test('every view of a busy inbox shows its facts, fits its window and passes the accessibility rules', async () => {
   const opened = await openConsole(await startSampleInbox());
@@ -56,11 +47,10 @@ test('every view of a new inbox says what to do next, with commands for that inb
 test('an old link, expired credentials and a stopped console each say what to do', async () => {
   const rig = await startBilling();
   await rig.deliver(invoice('e1'));
-  const { page, origin, url, close } = await openConsole(rig);
-  await page.goto(`${origin}/#token=from-an-earlier-start`);
-  expect(await flawsOf(page, 'error-locked', ['Open the console from its own link'])).toEqual([]);
+  const { page, origin, close } = await openConsole(rig);
+  const stranger = await openPage(`${origin}/#token=from-an-earlier-start`);
+  expect(await flawsOf(stranger, 'error-locked', ['Open the console from its own link'])).toEqual([]);
 
-  await page.goto(url);
   await page.getByRole('link', { name: 'Events', exact: true }).click();
   await see(page, 'inv-e1');
   rig.intercept(() => Promise.reject(awsError('ExpiredTokenException', { message: 'The token has expired' })));

@@ -1,8 +1,9 @@
 // What operators and handlers see of an inbox, in a form that a fixture can hold.
 import { createHash } from 'node:crypto';
 import { listEvents, rawBody, showEvent } from '../../lib/operations/events';
-import { getObject, listDoubts, objectTimeline } from '../../lib/operations/objects';
+import { getObject, listDoubts } from '../../lib/operations/objects';
 import { inboxStatus } from '../../lib/operations/status';
+import { objectTimeline } from '../../lib/operations/timeline';
 
 const ALL = 1000;
 

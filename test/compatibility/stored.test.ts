@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { listEvents, rawBody } from '../../lib/operations/events';
-import { getObject, listDoubts, objectTimeline } from '../../lib/operations/objects';
+import { getObject, listDoubts } from '../../lib/operations/objects';
 import { resume } from '../../lib/operations/pause';
+import { objectTimeline } from '../../lib/operations/timeline';
 import { HOUR, MINUTE } from '../support/billing';
 import { describeRecorded } from './recorded';
 import { RELEASED_FORMAT } from './released';

@@ -64,7 +64,7 @@ test('an event gives its attempts, secret generation and exact bytes, whatever i
   expect(Buffer.from((await read('body', named)).base64, 'base64').toString()).toBe(body);
 });
 
-test('an object gives its versions in order, its doubts and the state that each event gave', async () => {
+test('an object gives its versions in order, its doubts and what changed between them', async () => {
   const { deliver, read } = await start();
   await deliver(...[4, 1].map((version) => invoice(`v${version}`, { invoice_id: 'inv-1', version, amount: version })));
 
@@ -77,7 +77,11 @@ test('an object gives its versions in order, its doubts and the state that each 
       { id: 'v4', outcome: 'current', isLatest: true },
     ],
   });
-  expect(await read('state', { source: 'billing', id: 'v1' })).toMatchObject({ state: { amount: 1 } });
+  expect((await read('changes', { source: 'billing', fromId: 'v1', toId: 'v4' })).changes).toContainEqual({
+    path: ['amount'],
+    from: '1',
+    to: '4',
+  });
   expect(await read('doubts')).toMatchObject([{ objectId: 'inv-1', doubts }]);
 });
 
@@ -112,7 +116,7 @@ test('a preview changes nothing, and its confirmation changes only what it count
   await deliver(invoice('later', { fault: 'no account 3' }));
   expect(await ids({ status: 'dead' })).toHaveLength(4);
   expect(await write('apply', { id })).toEqual({ changed: 2, busy: 0 });
-  expect(await read('progress', { id })).toEqual({ done: 2 });
+  expect(await read('progress', { id })).toEqual({ done: 2, result: { changed: 2, busy: 0 } });
   await rig.drain();
   await write('apply', { id });
   await rig.drain();

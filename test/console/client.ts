@@ -7,7 +7,7 @@ const servers = [];
 afterAll(() => Promise.all(servers.map((server) => server.close())));
 
 export async function serve(inbox, targetFlags = '--local') {
-  const server = await startConsole(() => inbox, { targetFlags });
+  const server = await startConsole(() => inbox, { targetFlags, home: inbox.resources.queueUrl });
   servers.push(server);
   return { ...server, ...clientOf(server.url) };
 }

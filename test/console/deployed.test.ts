@@ -145,7 +145,7 @@ describe('with indexes that lag', () => {
     expect(await charted(read)).toEqual({ finished: 0, unfinished: 1, dead: 0 });
     expect([await ids({ status: 'dead' }), await ids({ status: 'pending' })]).toEqual([[], ['a']]);
     expect(await write('preview', { action: 'discard' })).toMatchObject({ count: 1, destinations: { sync: 1 } });
-    expect(await write('apply', { id: early.id })).toEqual({ changed: 0, busy: 0 });
+    expect(await write('apply', { id: early.id })).toMatchObject({ changed: 0, busy: 0 });
     await rig.process();
     expect(await read('status')).toMatchObject({ dead: 1, unfinished: 0, groups: [{ status: 'dead', count: 1 }] });
   });
@@ -187,7 +187,10 @@ describe('credentials that expire', () => {
     const message = await failureOf(write('apply', { id }));
     expect(account.open).toBe(0);
     expect(message).toMatch(/stopped after 5 of 20 events.*credentials have expired.*aws sso login/);
-    expect([await revived(rig, IDS), await read('progress', { id })]).toEqual([5, { done: 5 }]);
+    expect([await revived(rig, IDS), await read('progress', { id })]).toEqual([
+      5,
+      { done: 5, error: expect.stringContaining('5 of 20') },
+    ]);
     expect(await failureOf(write('apply', { id }))).toMatch(/stopped after 5 of 20 events.*have expired/);
 
     // Those five die again, and so match again.

@@ -1,9 +1,10 @@
 import { PermanentError } from '../../lib/handler';
 import { planDiscard } from '../../lib/operations/discard';
 import { exportEvents, listEvents } from '../../lib/operations/events';
-import { dismissDoubts, getObject, listDoubts, objectTimeline } from '../../lib/operations/objects';
+import { dismissDoubts, getObject, listDoubts } from '../../lib/operations/objects';
 import { pause } from '../../lib/operations/pause';
 import { inboxStatus } from '../../lib/operations/status';
+import { objectTimeline } from '../../lib/operations/timeline';
 import { take } from '../../lib/store/streams';
 import { awsError, billing, HOUR, invoice, signBilling, startBilling } from '../support/billing';
 

@@ -1,8 +1,8 @@
 // Credentials in a body: handlers get them, and operators only when they ask for the exact bytes.
 import { createIntake } from '../../lib/intake/intake';
-import { eventState } from '../../lib/operations/event-state';
-import { exportEvents, rawBody, showEvent } from '../../lib/operations/events';
+import { exportEvents, inspectEvent, rawBody, showEvent } from '../../lib/operations/events';
 import { getObject } from '../../lib/operations/objects';
+import { stateChanges } from '../../lib/operations/state-changes';
 import { defineProvider } from '../../lib/providers';
 import { loadProvider } from '../../lib/providers/load';
 import { Masking } from '../../lib/providers/masking';
@@ -118,6 +118,10 @@ describe('a payment with a client secret', () => {
   const masked = { ...object, client_secret: '[masked]' };
   let event;
   beforeAll(async () => {
+    const { client_secret, ...earlier } = object;
+    await handled('stripe', {
+      body: { id: 'evt_0', type: 'payment_intent.created', created: 0, data: { object: earlier } },
+    });
     event = await handled('stripe', {
       body: { id: 'evt_1', type: 'payment_intent.created', created: 1, data: { object } },
     });
@@ -136,7 +140,9 @@ describe('a payment with a client secret', () => {
     expect(event.object.state).toEqual(object);
     expect((await showEvent(inboxOf(), 'stripe', 'evt_1')).payload.data.object).toEqual(masked);
     expect((await getObject(inboxOf(), 'stripe', 'payment_intent:pi_1')).state).toEqual(masked);
-    expect(await eventState(inboxOf(), 'stripe', 'evt_1')).toEqual(masked);
+    expect(JSON.parse((await inspectEvent(inboxOf(), 'stripe', 'evt_1')).payloadText).data.object).toEqual(masked);
+    const { changes } = await stateChanges(inboxOf(), 'stripe', 'evt_0', 'evt_1');
+    expect(changes).toEqual([{ path: ['client_secret'], to: '"[masked]"' }]);
   });
 
   test('is masked in a correction, whose body is the state', async () => {

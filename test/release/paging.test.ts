@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { PermanentError } from '../../lib/handler';
 import { listEvents } from '../../lib/operations/events';
-import { objectTimeline } from '../../lib/operations/objects';
+import { objectTimeline } from '../../lib/operations/timeline';
 import { invoice, startBilling } from '../support/billing';
 
 test('with 5,000 events stored, lists read about as many items as with 500', async () => {

@@ -2,10 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { planDiscard } from '../../lib/operations/discard';
 import { planErase } from '../../lib/operations/erase';
 import { listEvents } from '../../lib/operations/events';
-import { getObject, objectTimeline, planReset } from '../../lib/operations/objects';
+import { getObject, planReset } from '../../lib/operations/objects';
 import { pause, resume } from '../../lib/operations/pause';
 import { planReplay } from '../../lib/operations/replay';
 import { searchEvents } from '../../lib/operations/search';
+import { objectTimeline } from '../../lib/operations/timeline';
 import { eventKey } from '../../lib/store/keys';
 import { billing, boom, invoice, MINUTE, startBilling } from '../support/billing';
 import { everythingStored } from '../support/everything-stored';
@@ -130,7 +131,7 @@ describe('an object under a tenant', () => {
     const object = 'draft_order:7002';
 
     expect((await listEvents(rig.inbox, { object }, 10)).map(({ id }) => id)).toEqual(['a']);
-    expect(await searchEvents(rig.inbox, {}, object, 10)).toHaveLength(1);
+    expect(await searchEvents(rig.inbox, {}, { id: object, limit: 10 })).toHaveLength(1);
     expect(await listEvents(rig.inbox, { object: 'order:7002' }, 10)).toEqual([]);
     expect((await getObject(rig.inbox, 'billing', object)).id).toBe('acme:draft_order:7002');
     expect(await objectTimeline(rig.inbox, 'billing', object, 10)).toHaveLength(1);

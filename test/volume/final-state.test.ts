@@ -1,6 +1,7 @@
 // Each case goes through the pipeline in every arrival order. `n` gives each order objects and events of its own.
 import { openInbox } from '../../lib/operations/inbox';
-import { getObject, objectTimeline } from '../../lib/operations/objects';
+import { getObject } from '../../lib/operations/objects';
+import { objectTimeline } from '../../lib/operations/timeline';
 import { permutations } from '../support/permutations';
 import { startRecordingRig } from '../support/recording-rig';
 

@@ -1,15 +1,16 @@
 import { type Command, Option } from 'commander';
-import { printableJson } from '../../model/printable';
+import { printable, printableJson, printableLines } from '../../model/printable';
 import { eventRequest } from '../../operations/event-request';
 import {
   type EventDetail,
   type EventSummary,
   exportEvents,
+  inspectEvent,
   listEvents,
   type RunDetail,
   rawBody,
-  showEvent,
 } from '../../operations/events';
+import { explainNoMatch } from '../../operations/no-match';
 import { tailEvents } from '../../operations/tail';
 import { connect } from '../connect';
 import { warnOfNamesakes } from '../namesakes';
@@ -51,7 +52,8 @@ export function addEvents(program: Command): Command {
       const head = ['RECEIVED', 'STATUS', 'SOURCE', 'TYPE', 'ID', 'OBJECT', 'OUTCOME'];
       report(command, found, () => (found.length > 0 ? table(head, found.map(rowOf)) : ''));
       if (wantsJson(command)) return;
-      if (found.length === 0) note('No events match.');
+      if (found.length === 0)
+        note(['No events match.', ...(await explainNoMatch(inbox, filter)).reasons].map(printable).join('\n'));
       if (found.length === limit) note(`These are the newest ${limit}; --limit shows more.`);
     });
 
@@ -78,7 +80,10 @@ export function addEvents(program: Command): Command {
         await warnOfNamesakes(inbox, { source, id });
         if (request) process.stdout.write(await eventRequest(inbox, source, id));
         else if (raw) process.stdout.write(await rawBody(inbox, source, id));
-        else report(command, await showEvent(inbox, source, id), describeEvent);
+        else {
+          const { detail, payloadText } = await inspectEvent(inbox, source, id);
+          report(command, detail, () => describeEvent(detail, payloadText));
+        }
       },
     );
 
@@ -123,23 +128,16 @@ function rowOf({ receivedAt, status, source, type, id, objectId, outcome, ...eve
   return [shortTime(receivedAt), status, source, type, id, objectId, outcome ?? instead];
 }
 
-function describeEvent({
-  destinations,
-  headers,
-  query,
-  parent,
-  payload,
-  masked,
-  erased,
-  bodyGone,
-  ...facts
-}: EventDetail): string {
+function describeEvent(
+  { destinations, headers, query, parent, payload, masked, erased, bodyGone, ...facts }: EventDetail,
+  payloadText: string | null,
+): string {
   const runs = Object.entries(destinations).map(([name, run]) => describeRun(name, run));
   const content = [
     table(['HEADER', 'VALUE'], Object.entries(headers)),
     ...(Object.keys(query).length > 0 ? [table(['QUERY', 'VALUE'], Object.entries(query))] : []),
     ...(parent ? [`Around it in its batch: ${printableJson(parent)}`] : []),
-    payload === null ? 'The body could not be parsed; --raw writes it.' : printableJson(payload, 2),
+    payloadText === null ? 'The body could not be parsed; --raw writes it.' : printableLines(payloadText),
     ...(masked.length > 0 ? [`Masked: ${cell(masked.join(', '))}. --raw writes the exact bytes.`] : []),
   ];
   return [

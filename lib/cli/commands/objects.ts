@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Doubt } from '../../model/object';
 import { printable, printableJson } from '../../model/printable';
-import { dismissDoubts, getObject, listDoubts, objectTimeline, planReset } from '../../operations/objects';
+import { dismissDoubts, getObject, listDoubts, planReset } from '../../operations/objects';
+import { objectTimeline } from '../../operations/timeline';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { count, examples, word } from '../options';
@@ -40,11 +41,11 @@ export function addObjects(program: Command): void {
         table(
           ['VERSION', 'TYPE', 'ID', 'RECEIVED', 'OUTCOME', 'STATUS', ''],
           entries.map((entry) => [
-            entry.version,
+            entry.versionAt?.replace('.000Z', 'Z') ?? entry.version,
             entry.type,
             entry.id,
             shortTime(entry.receivedAt),
-            entry.outcome,
+            entry.isTied ? 'tie' : entry.outcome,
             entry.status,
             entry.isLatest ? '← state' : '',
           ]),

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { listRefusals } from '../../operations/refusals';
+import { printable } from '../../model/printable';
+import { listRefusals, type Refusal } from '../../operations/refusals';
 import { connect } from '../connect';
 import { count, examples, time, word } from '../options';
 import { note, report, shortTime, table, wantsJson } from '../output';
@@ -19,15 +20,19 @@ export function addRefusals(program: Command): void {
         command: Command,
       ) => {
         const found = await listRefusals(await connect(command), { ...query, sinceMs: since });
-        const rows = found.map((refusal) => [
-          shortTime(refusal.at),
-          refusal.status,
-          refusal.tenant === null ? refusal.source : `${refusal.source}/${refusal.tenant}`,
-          refusal.ip,
-          refusal.detail,
-        ]);
-        report(command, found, () => (found.length > 0 ? table(['AT', 'REPLY', 'SOURCE', 'FROM', 'CAUSE'], rows) : ''));
+        report(command, found, describeRefusals);
         if (found.length === 0 && !wantsJson(command)) note('No request was refused in that time.');
       },
     );
+}
+
+function describeRefusals(refusals: readonly Refusal[]): string {
+  if (refusals.length === 0) return '';
+  const calledOf = ({ source, tenant }: Refusal): string | null => (tenant === null ? source : `${source}/${tenant}`);
+  const rows = refusals.map((one) => [shortTime(one.at), one.status, calledOf(one), one.ip, one.detail]);
+  const fixes = refusals.flatMap((one) =>
+    one.fix ? `  ${printable(`${calledOf(one) ?? '-'}, ${one.reason}: ${one.fix}`)}` : [],
+  );
+  const advice = fixes.length > 0 ? ['', "If they were the provider's:", ...new Set(fixes)] : [];
+  return [table(['AT', 'REPLY', 'SOURCE', 'FROM', 'CAUSE'], rows), ...advice].join('\n');
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { describeLimit } from '../../model/describe-limit';
-import { formatDuration } from '../../model/duration';
 import { bounded } from '../../model/errors';
+import { formatSpan } from '../../model/format-span';
 import { printable } from '../../model/printable';
 import { alarmProblem } from '../../operations/alarms';
 import type { DestinationStatus } from '../../operations/destination-status';
@@ -52,11 +52,11 @@ function describeStatus(status: Status, hints: Hints, nowMs: number): string {
     `${paint.bold(inbox)}: ${unfinished} unfinished, ${dead} dead, ${doubts} in doubt; last swept ${shortTime(lastSweepAt) ?? 'never'}`,
     table(
       ['SOURCE', 'PROVIDER', 'SECRET', 'LAST EVENT', 'URL'],
-      sources.map(({ name, provider, secret, lastEventAt, url }) => [
+      sources.map(({ name, provider, secret, lastEventAt, quietSince, url }) => [
         name,
         provider,
         secret.replace('-', ' '),
-        shortTime(lastEventAt),
+        quietSince ? `before ${shortTime(quietSince)}` : shortTime(lastEventAt),
         url,
       ]),
     ),
@@ -69,7 +69,7 @@ function describeStatus(status: Status, hints: Hints, nowMs: number): string {
           lane,
           limit && describeLimit(limit),
           backlog,
-          oldestWaitingAt && formatDuration(Math.max(0, nowMs - Date.parse(oldestWaitingAt))),
+          oldestWaitingAt && formatSpan(Math.max(0, nowMs - Date.parse(oldestWaitingAt))),
         ]),
       ),
     groups.length > 0 &&
@@ -116,6 +116,6 @@ function adviceOnDestination(
       `${name} has asked for a wait until ${shortTime(heldUntil)}. To end it sooner: ${hints.command(`resume ${name}`)}`,
     lane === 'side' && `${name} has hung, and runs in the side lane until an attempt succeeds.`,
     delaysOthers &&
-      `${name} takes ${formatDuration(delaysOthers.attemptMs)} an event, and its backlog delays other destinations by about ${formatDuration(delaysOthers.delayMs)}. Give it a lane of its own, with "concurrency": ${delaysOthers.suggestedConcurrency}.`,
+      `${name} takes ${formatSpan(delaysOthers.attemptMs)} an event, and its backlog delays other destinations by about ${formatSpan(delaysOthers.delayMs)}. Give it a lane of its own, with "concurrency": ${delaysOthers.suggestedConcurrency}.`,
   ];
 }

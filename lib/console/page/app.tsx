@@ -1,11 +1,13 @@
 import { QueryClientProvider } from '@tanstack/preact-query';
 import { KeyRound, Signpost } from 'lucide-preact';
 import { type JSX, render } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { Link, Route, Switch } from 'wouter-preact';
 import { LockedError, queryClient, refresh, useOwn } from './client';
 import { ConfirmHost } from './parts/confirm';
 import { Shell } from './parts/shell';
 import { Empty, Failure, Loading } from './parts/states';
+import { Underway } from './parts/underway';
 import { takeToken } from './token';
 import { DeadView } from './views/dead';
 import { EventView } from './views/event';
@@ -18,12 +20,14 @@ const ABOUT_INTERVAL_MS = 5_000;
 
 function App(): JSX.Element {
   const { data: about, error } = useOwn('about', {}, ABOUT_INTERVAL_MS);
+  // Once the console is back, so is every read that failed meanwhile.
+  useEffect(() => (error ? () => void refresh() : undefined), [Boolean(error)]);
   if (error instanceof LockedError) {
     return (
       <main class="alone">
         <Empty icon={KeyRound} title="Open the console from its own link">
           <code>webhook-inbox console</code> and <code>webhook-inbox dev</code> print a link with a token, which is new
-          at each start. Once you have opened it, this address works too.
+          at each start. Once you have opened it, in any tab, this one goes on from where it was.
         </Empty>
       </main>
     );
@@ -50,13 +54,23 @@ function App(): JSX.Element {
         </Route>
       </Switch>
       <ConfirmHost />
+      <Underway />
     </Shell>
   );
 }
 
-takeToken();
+/** The second click of a double click would land on whatever the first has put there. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest('a, button')) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+addEventListener('click', dropSecondClick, true);
 // A new link pasted over an open console changes only the fragment, which loads nothing.
-addEventListener('hashchange', () => takeToken() && refresh());
+addEventListener('hashchange', () => takeToken().then(refresh));
+addEventListener('storage', () => queryClient.invalidateQueries({ queryKey: ['about'] }));
+await takeToken();
 render(
   <QueryClientProvider client={queryClient}>
     <App />

@@ -1,7 +1,7 @@
 import { QueryClient, type UseQueryResult, useQuery } from '@tanstack/preact-query';
 import type { Route, reads, writes } from '../api';
 import { link } from './links';
-import { storedToken } from './token';
+import { headersWith } from './token';
 
 type Reads = typeof reads;
 type Writes = typeof writes;
@@ -13,6 +13,7 @@ export type ReadInput<Name extends keyof Reads> = InputOf<Reads[Name]>;
 export type WriteInput<Name extends keyof Writes> = InputOf<Writes[Name]>;
 
 export class LockedError extends Error {}
+/** The console, or the local inbox behind it. The app says so once, for all views. */
 export class StoppedError extends Error {}
 
 /** Every read of a deployed inbox is billed. Nothing is read while the tab is hidden. */
@@ -79,17 +80,22 @@ export function refresh(): Promise<void> {
   return queryClient.invalidateQueries();
 }
 
+/** Holding a list, or letting it go, gives it a `from` or takes that away. */
 function isSameList(a: unknown, b: unknown): boolean {
-  return JSON.stringify({ ...(a as object), limit: 0 }) === JSON.stringify({ ...(b as object), limit: 0 });
+  const [one, other] = [a, b] as ({ from?: string } | undefined)[];
+  const from = one?.from && other?.from ? {} : { from: undefined };
+  return JSON.stringify({ ...one, ...from, limit: 0 }) === JSON.stringify({ ...other, ...from, limit: 0 });
 }
 
 async function call<Output>(method: string, name: string, input: unknown): Promise<Output> {
-  const headers = { authorization: `Bearer ${storedToken()}` };
-  const response = await fetch(link(`/api/${name}`, input as object), { method, headers }).catch(() => {
-    if (name !== 'about') queryClient.invalidateQueries({ queryKey: ['about'] });
-    throw new StoppedError('The console has stopped. Start it again, and open the link that it prints.');
-  });
-  const body = await response.json();
-  if (response.ok) return body;
-  throw response.status === 401 ? new LockedError(body.error) : new Error(body.error);
+  const stopped = (message: string): never => {
+    if (name !== 'about') queryClient.invalidateQueries({ queryKey: ['about'] }, { cancelRefetch: false });
+    throw new StoppedError(message);
+  };
+  const { status, body } = await fetch(link(`/api/${name}`, input as object), { method, headers: headersWith() })
+    .then(async (response) => ({ status: response.status, body: await response.json() }))
+    .catch(() => stopped('The console has stopped. Start it again, and open the link that it prints.'));
+  if (status === 200) return body;
+  if (status === 503) stopped(body.error);
+  throw status === 401 ? new LockedError(body.error) : new Error(body.error);
 }

@@ -1,14 +1,11 @@
-const UNITS: readonly [Intl.RelativeTimeFormatUnit, number][] = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
-  ['second', 1_000],
-];
-const relative = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
-const exact = new Intl.DateTimeFormat(undefined, {
+import { formatSpan } from '../../model/format-span';
+
+const TO_THE_SECOND: Intl.DateTimeFormatOptions = {
   ...{ month: 'short', day: 'numeric' },
   ...{ hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' },
-});
+};
+const thisYear = new Intl.DateTimeFormat(undefined, TO_THE_SECOND);
+const anyYear = new Intl.DateTimeFormat(undefined, { ...TO_THE_SECOND, year: 'numeric' });
 
 /** Spells out terminal escapes and marks that reorder text, so that they can be seen and are harmless when copied. */
 export function visible(text: string): string {
@@ -19,13 +16,14 @@ export function visible(text: string): string {
 }
 
 export function fromNow(at: string): string {
-  const aheadMs = Date.parse(at) - Date.now();
-  const [unit, unitMs] = UNITS.find(([, unitMs]) => Math.abs(aheadMs) >= unitMs) ?? [];
-  return unit && unitMs ? relative.format(Math.trunc(aheadMs / unitMs), unit) : 'now';
+  const seconds = Math.trunc((Date.parse(at) - Date.now()) / 1000);
+  const span = formatSpan(Math.abs(seconds) * 1000);
+  return seconds === 0 ? 'now' : seconds > 0 ? `in ${span}` : `${span} ago`;
 }
 
 export function exactTime(at: string | number): string {
-  return exact.format(new Date(at));
+  const date = new Date(at);
+  return (date.getFullYear() === new Date().getFullYear() ? thisYear : anyYear).format(date);
 }
 
 export function figure(value: number): string {

@@ -8,10 +8,12 @@ export const BUNDLES = 'webhook-inbox-bundles';
 /** Where the embedded databases lie. */
 export const POSTGRES = 'webhook-inbox-postgres';
 
+export const REFUSALS = 'webhook-inbox-refusals.jsonl';
+
 const DATABASES = ['tables', 'bodies'];
 const FOLDERS = [...DATABASES, BUNDLES, POSTGRES];
 /** Each is written under its name and a number, and then renamed. */
-const FILES = ['secrets.json', 'running.json'];
+const FILES = ['secrets.json', 'running.json', REFUSALS];
 const OWN_PATTERNS = [
   ...FOLDERS.map((name) => `/${name}/`),
   ...FILES.flatMap((name) => [`/${name}`, `/${name}.[0-9]*`]),

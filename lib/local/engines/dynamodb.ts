@@ -35,8 +35,12 @@ function tableNameIn(nameOrArn: string): string {
  * dynalite with transactions. Writes take turns, and each goes to disk with its index rows in one LevelDB batch,
  * which a crash keeps or drops whole. Without a directory it lives in memory.
  */
-export async function openDynamoDb(directory: string | undefined, now: () => number): Promise<DynamoDbEngine> {
-  const traffic = new Traffic();
+export async function openDynamoDb(
+  directory: string | undefined,
+  now: () => number,
+  onDiskFailure?: (error: unknown) => void,
+): Promise<DynamoDbEngine> {
+  const traffic = new Traffic(onDiskFailure);
   const store = await openStore(directory, traffic);
   // No request outlives the process that it was sent to.
   await store.db.clear({ gte: TOKEN_PREFIX, lt: `${TOKEN_PREFIX}\xff` });

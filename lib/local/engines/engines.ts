@@ -18,6 +18,7 @@ export interface EngineOptions {
   readonly sqsUrl?: string;
   now(): number;
   onOutbound(message: OutboundMessage): void;
+  onDiskFailure?(error: unknown): void;
 }
 
 export interface Engines {
@@ -28,7 +29,13 @@ export interface Engines {
 }
 
 /** Starts stand-ins for the AWS services, each on a loopback port of its own. */
-export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineOptions): Promise<Engines> {
+export async function startEngines({
+  dataDir,
+  sqsUrl,
+  now,
+  onOutbound,
+  onDiskFailure,
+}: EngineOptions): Promise<Engines> {
   const at = (name: string): string | undefined => dataDir && path.join(dataDir, name);
   const privateFolder = (name: string): string | undefined => {
     const folder = at(name);
@@ -39,10 +46,10 @@ export async function startEngines({ dataDir, sqsUrl, now, onOutbound }: EngineO
   if (dataDir) await checkDataDirectory(dataDir);
   // It may refuse its file, and anything that is open by then would keep the process alive.
   const secrets = secretsEngine(at('secrets.json'), now);
-  const table = await openDynamoDb(privateFolder('tables'), now).catch((error: Error) => {
+  const table = await openDynamoDb(privateFolder('tables'), now, onDiskFailure).catch((error: Error) => {
     throw explainLock(error, dataDir) ?? error;
   });
-  const bucket = await openS3(privateFolder('bodies'));
+  const bucket = await openS3(privateFolder('bodies'), onDiskFailure);
   const servers = {
     dynamodb: await listenPrivately(jsonResponder(table.handle)),
     s3: await listenPrivately(bucket.respond),

@@ -18,12 +18,15 @@ const PAGE_SIZE = 1_000;
  * The four S3 calls that the inbox makes, by path-style address. fauxqs's S3 forgets on a restart, and a body must
  * live as long as its event. Without a directory it lives in memory.
  */
-export async function openS3(directory: string | undefined): Promise<S3Engine> {
+export async function openS3(
+  directory: string | undefined,
+  onDiskFailure?: (error: unknown) => void,
+): Promise<S3Engine> {
   const options = { valueEncoding: 'buffer' };
   const db = (directory ? new Level(directory, options) : new MemoryLevel(options)) as Level<string, Buffer> &
     Compactable;
   await db.open();
-  const traffic = new Traffic();
+  const traffic = new Traffic(onDiskFailure);
   const purger = directory === undefined ? undefined : new Purger(db, traffic);
 
   async function list(bucket: string, query: URLSearchParams): Promise<string> {

@@ -4,6 +4,9 @@ import { Turns } from '../../runtime/turns';
 export class Traffic {
   private readonly reads = new Set<Promise<unknown>>();
   private readonly turns = new Turns();
+  private diskFailure?: unknown;
+
+  constructor(private readonly onDiskFailure?: (error: unknown) => void) {}
 
   reading<T>(read: Promise<T>): Promise<T> {
     const forget = (): void => void this.reads.delete(read);
@@ -12,8 +15,18 @@ export class Traffic {
     return read;
   }
 
+  /** After a write that the disk has refused, none follows: LevelDB could not read its log past half a record. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.turns.take(work);
+    return this.turns.take(async () => {
+      if (this.diskFailure) throw this.diskFailure;
+      return work().catch((error: NodeJS.ErrnoException) => {
+        if (error.code === 'LEVEL_IO_ERROR') {
+          this.diskFailure = error;
+          this.onDiskFailure?.(error);
+        }
+        throw error;
+      });
+    });
   }
 
   /** Waits for the calls that have begun, and for no later one. */

@@ -6,6 +6,7 @@ import { discard, isOwnRun, isUnsettled } from '../../model/run';
 import { eventIn, type StoredEvent } from '../../store/event-item';
 import type { Item } from '../../store/expressions';
 import { groupOf } from '../../store/keys';
+import { LastEvents } from '../../store/last-events';
 import { isErasedWith, type StoredObject } from '../../store/object-item';
 import { eachAtOnce, inBatches } from '../../store/streams';
 import { EventImport, type Imported } from '../../store/transfer/import-events';
@@ -102,6 +103,7 @@ export async function planRestore(
           onProgress?.(done, total);
         });
       }
+      await new LastEvents(store.table, inbox.runtime).startAgain();
       if ((await store.queue.deadLetterDepth()) > 0) await clearVoidLetters(inbox);
       await inbox.purgeRemoved?.();
       return result;

@@ -99,12 +99,14 @@ function* refusalConcerns(
 ): Generator<Concern> {
   if (error && !(error instanceof StoppedError))
     yield ['warn', 'It is not known whether requests are refused', visible(error.message)];
-  for (const { name, secret, lastEventAt } of sources) {
+  for (const { name, secret, lastEventAt, quietSince } of sources) {
     const since = refusals.filter(
-      ({ source, reason, at }) => source === name && reason !== 'removed-tenant' && at > (lastEventAt ?? ''),
+      ({ source, reason, at }) =>
+        source === name && reason !== 'removed-tenant' && at > (lastEventAt ?? quietSince ?? ''),
     );
     if (!since[0] || secret === 'not-set') continue;
-    const title = `${name} refused its last ${since.length === 1 ? 'request' : counted(since.length, 'request')}`;
+    // A duplicate or a filtered event may have got through since, and left no trace here.
+    const title = `${name} refused ${counted(since.length, 'request')}${lastEventAt ? ' since its last event' : ''}`;
     yield ['warn', <Link href={link('/refusals', { source: name })}>{title}</Link>, visible(since[0].detail)];
   }
 }
@@ -119,8 +121,14 @@ function* setupConcerns({ secretsNotSet, sources, lastSweepAt }: Read<'status'>)
     if (endpoint?.notChecked)
       yield ['warn', `The endpoint of ${name} is not checked`, visible(`That is because ${endpoint.notChecked}.`)];
     if (backfill) {
-      const title = `A backfill of ${name} ${backfill.error ? 'failed' : 'is unfinished'}, with ${backfill.listed} listed`;
-      yield ['warn', title, <Command words={backfill.command} />];
+      const title = `A backfill of ${name} has listed ${counted(backfill.listed, 'object')}${backfill.error ? ', and failed' : ''}`;
+      const detail = (
+        <>
+          {backfill.error ? `${visible(backfill.error)}. To go on:` : 'Unless it is still running, go on with'}{' '}
+          <Command words={backfill.command} />
+        </>
+      );
+      yield ['warn', title, detail];
     }
     if (poll?.error) yield ['bad', `The poll of ${name} failed`, visible(poll.error)];
     if (poll?.lost?.from && poll.lost.until) {

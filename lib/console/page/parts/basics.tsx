@@ -95,7 +95,8 @@ export function Code({ text }: { text: string }): JSX.Element {
 
 /** A command for the inbox that the page shows. */
 export function Command({ words }: { words: string }): JSX.Element {
-  return <code class="command">{['webhook-inbox', words, knownAbout()?.targetFlags].filter(Boolean).join(' ')}</code>;
+  const line = ['webhook-inbox', words, knownAbout()?.targetFlags].filter(Boolean).join(' ');
+  return <code class="command">{visible(line)}</code>;
 }
 
 export function Time({ at, isExact }: { at: string; isExact?: boolean }): JSX.Element {
@@ -107,6 +108,17 @@ export function Time({ at, isExact }: { at: string; isExact?: boolean }): JSX.El
   return (
     <time dateTime={at} title={at}>
       {isExact ? exactTime(at) : fromNow(at)}
+    </time>
+  );
+}
+
+/** A time shows as one, with the provider's spelling on hover. */
+export function Version({ version, versionAt }: { version: string; versionAt?: string }): JSX.Element {
+  if (!versionAt) return <Code text={version} />;
+  return (
+    <time dateTime={versionAt} title={visible(version)}>
+      {exactTime(versionAt)}
+      {/\.(?!000)\d+/.exec(versionAt)?.[0]}
     </time>
   );
 }

@@ -8,11 +8,12 @@ import { exactTime, figure } from '../format';
 const OUTCOMES = ['finished', 'unfinished', 'dead', 'refused'] as const;
 const HEIGHT_PX = 190;
 
+export type Bar = Record<(typeof OUTCOMES)[number] | 'startMs' | 'endMs', number>;
+
 interface Props {
   readonly traffic: Read<'traffic'>;
   readonly refusals: Read<'refusals'>;
-  /** Called with the times of a bar that was clicked. */
-  onPick(sinceMs: number, untilMs: number): void;
+  onPick(bar: Bar): void;
 }
 
 export function Chart({ traffic: { steps, stepMs }, refusals, onPick }: Props): JSX.Element {
@@ -20,19 +21,18 @@ export function Chart({ traffic: { steps, stepMs }, refusals, onPick }: Props): 
   const plot = useRef<UPlot>();
   const [hovered, setHovered] = useState<number>();
   const refusedAtMs = refusals.map(({ at }) => Date.parse(at));
-  const bars = steps.map((step) => ({
-    ...step,
-    refused: refusedAtMs.filter((atMs) => atMs >= step.startMs && atMs < step.startMs + stepMs).length,
-  }));
+  const bars = steps.map(
+    (step): Bar => ({
+      ...step,
+      endMs: step.startMs + stepMs,
+      refused: refusedAtMs.filter((atMs) => atMs >= step.startMs && atMs < step.startMs + stepMs).length,
+    }),
+  );
 
   useEffect(() => {
     const element = box.current as HTMLDivElement;
     const chart = new UPlot(optionsFor(element, stepMs, setHovered), [[]], element);
     plot.current = chart;
-    chart.over.onclick = () => {
-      const middleMs = chart.data[0][chart.cursor.idx ?? -1];
-      if (middleMs !== undefined) onPick(middleMs - stepMs / 2, middleMs + stepMs / 2);
-    };
     const resizes = new ResizeObserver(() => chart.setSize({ width: element.clientWidth, height: HEIGHT_PX }));
     resizes.observe(element);
     const theme = matchMedia('(prefers-color-scheme: dark)');
@@ -54,6 +54,22 @@ export function Chart({ traffic: { steps, stepMs }, refusals, onPick }: Props): 
   }, [steps, refusals]);
 
   const picked = bars[hovered ?? -1];
+  const filled = bars.flatMap((bar, index) => (OUTCOMES.some((outcome) => bar[outcome] > 0) ? index : []));
+  const pointAt = (index: number | undefined): void => {
+    const [chart, bar] = [plot.current, bars[index ?? -1]];
+    if (bar) chart?.setCursor({ left: chart.valToPos(bar.startMs + stepMs / 2, 'x'), top: 0 });
+  };
+  const onKey = (event: KeyboardEvent): void => {
+    const from = hovered ?? bars.length;
+    const targets: Record<string, number | undefined> = {
+      ...{ ArrowLeft: filled.findLast((index) => index < from), ArrowRight: filled.find((index) => index > from) },
+      ...{ Home: filled[0], End: filled.at(-1) },
+    };
+    if (event.key === 'Enter' && picked) onPick(picked);
+    else if (event.key in targets) pointAt(targets[event.key]);
+    else return;
+    event.preventDefault();
+  };
   return (
     <div class="chart">
       <ul class="legend">
@@ -64,10 +80,30 @@ export function Chart({ traffic: { steps, stepMs }, refusals, onPick }: Props): 
         ))}
         {picked && <li class="when">from {exactTime(picked.startMs)}</li>}
       </ul>
-      <div ref={box} role="img" aria-label="Requests over time, by outcome" />
-      {bars.every((bar) => OUTCOMES.every((outcome) => bar[outcome] === 0)) && <p>No requests in this time</p>}
+      <div
+        ref={box}
+        role="slider"
+        tabIndex={0}
+        aria-label="Requests over time. The arrow keys choose a bar, and Enter lists its events."
+        aria-valuemin={0}
+        aria-valuemax={bars.length - 1}
+        aria-valuenow={hovered ?? bars.length - 1}
+        aria-valuetext={picked && describe(picked)}
+        onFocus={(event) => event.currentTarget.matches(':focus-visible') && pointAt(filled.at(-1))}
+        onBlur={() => plot.current?.setCursor({ left: -1, top: -1 })}
+        onKeyDown={onKey}
+        onClick={() => {
+          const bar = bars[plot.current?.cursor.idx ?? -1];
+          if (bar) onPick(bar);
+        }}
+      />
+      {filled.length === 0 && <p>No requests in this time</p>}
     </div>
   );
+}
+
+function describe(bar: Bar): string {
+  return `From ${exactTime(bar.startMs)}: ${OUTCOMES.map((outcome) => `${bar[outcome]} ${outcome}`).join(', ')}`;
 }
 
 function optionsFor(element: HTMLElement, stepMs: number, onHover: (index?: number) => void): UPlot.Options {

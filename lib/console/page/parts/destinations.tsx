@@ -1,9 +1,9 @@
-import { useMutation } from '@tanstack/preact-query';
 import { Send } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
 import { describeLimit } from '../../../model/describe-limit';
-import { type Read, refresh, write } from '../client';
+import { type Read, write } from '../client';
 import { figure } from '../format';
 import { link } from '../links';
 import { Badge, Card, Table, Time } from './basics';
@@ -11,11 +11,7 @@ import { PauseButton } from './pause';
 import { Empty, Failure } from './states';
 
 export function Destinations({ status }: { status: Read<'status'> }): JSX.Element {
-  const toggle = useMutation({
-    mutationFn: ({ name, paused }: { name: string; paused: boolean }) =>
-      write(paused ? 'resume' : 'pause', { destination: name }),
-    onSettled: refresh,
-  });
+  const [error, setError] = useState<Error | null>(null);
   if (status.destinations.length === 0) {
     return (
       <Card title="Destinations">
@@ -27,7 +23,7 @@ export function Destinations({ status }: { status: Read<'status'> }): JSX.Elemen
   }
   return (
     <Card title="Destinations">
-      {toggle.error && <Failure error={toggle.error} />}
+      {error && <Failure error={error} />}
       <Table kind="destinations" columns={['Name', 'Kind', 'State', 'Backlog', 'Pending', 'Retrying', 'Dead', '']}>
         {status.destinations.map(({ name, kind, postgres, paused, secret, lane, limit, backlog, oldestWaitingAt }) => (
           <tr key={name}>
@@ -68,7 +64,12 @@ export function Destinations({ status }: { status: Read<'status'> }): JSX.Elemen
               );
             })}
             <td class="end">
-              <PauseButton name={name} paused={paused} onClick={() => toggle.mutate({ name, paused })} />
+              <PauseButton
+                name={name}
+                paused={paused}
+                toggle={() => write(paused ? 'resume' : 'pause', { destination: name })}
+                onEnd={setError}
+              />
             </td>
           </tr>
         ))}

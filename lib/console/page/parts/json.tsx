@@ -4,7 +4,9 @@ import { figure, visible } from '../format';
 
 /** A body may have megabytes, which would freeze the page as coloured spans. */
 const MAX_FIRST_SHOWN = 60_000;
-const TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.e+-]*|true|false|null)/;
+/** Up to the last line break within reach. A browser takes quadratic time over a long line in several fonts. */
+const PIECE = /.{1,2000}$|.{0,2000}\n|.{2000}/gsu;
+const TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.eE+-]*|true|false|null)/;
 
 export function Json({ value }: { value: unknown }): JSX.Element {
   const text = useMemo(() => JSON.stringify(value, null, 2), [value]);
@@ -16,7 +18,7 @@ export function Listing({ text, isJson }: { text: string; isJson?: boolean }): J
   const isLong = text.length > MAX_FIRST_SHOWN;
   const content = useMemo(() => {
     const shown = visible(isWhole ? text : text.slice(0, MAX_FIRST_SHOWN));
-    return isJson && !isLong ? coloured(shown) : shown;
+    return isJson && !isLong ? coloured(shown) : inPieces(shown);
   }, [text, isJson, isWhole]);
   return (
     <>
@@ -30,6 +32,15 @@ export function Listing({ text, isJson }: { text: string; isJson?: boolean }): J
       )}
     </>
   );
+}
+
+/** Each is laid out alone, and only once it comes into view. */
+function inPieces(text: string): JSX.Element[] {
+  return (text.match(PIECE) ?? []).map((piece, index) => (
+    <span key={index} class="piece">
+      {piece}
+    </span>
+  ));
 }
 
 function coloured(json: string): (string | JSX.Element)[] {

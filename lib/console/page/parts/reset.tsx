@@ -1,9 +1,10 @@
 import { useMutation } from '@tanstack/preact-query';
 import { RotateCcw } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { type Read, refresh, write } from '../client';
-import { Code, Facts } from './basics';
+import { Code, Facts, Version } from './basics';
+import { Dialog } from './dialog';
 import { Failure } from './states';
 
 type Target = { source: string; object: Read<'object'> };
@@ -23,31 +24,32 @@ export function Reset({ source, object }: Target): JSX.Element {
 }
 
 function Confirm({ source, object, onClose }: Target & { onClose(): void }): JSX.Element {
-  const { id, version, revision } = object;
-  const dialog = useRef<HTMLDialogElement>(null);
-  const close = (): void => dialog.current?.close();
+  const { id, revision } = object;
   const reset = useMutation({
     mutationFn: () => write('reset', { source, id, revision }),
-    onSuccess: close,
     onSettled: () => void refresh(),
   });
-  useEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} aria-labelledby="reset-title" onClose={onClose}>
-      <h2 id="reset-title">Forget this object's version?</h2>
-      <p class="muted">Its next event will be current, even if it is older. Its doubts close, and its state stays.</p>
-      <Facts facts={{ object: <Code text={id} />, version: <Code text={version} /> }} />
-      {reset.error && <Failure error={reset.error} />}
-      <div class="actions">
-        <button type="button" onClick={close}>
-          {reset.isIdle ? 'Cancel' : 'Close'}
-        </button>
-        {reset.isIdle && (
-          <button type="button" class="danger" onClick={() => reset.mutate()}>
-            Reset object
-          </button>
-        )}
-      </div>
-    </dialog>
+    <Dialog title="Forget this object's version?" onClose={onClose}>
+      {(close) => (
+        <>
+          <p class="muted">
+            Its next event will be current, even if it is older. Its doubts close, and its state stays.
+          </p>
+          <Facts facts={{ object: <Code text={id} />, version: <Version {...object} /> }} />
+          {reset.error && <Failure error={reset.error} />}
+          <div class="actions">
+            <button type="button" onClick={close}>
+              {reset.isIdle ? 'Cancel' : 'Close'}
+            </button>
+            {reset.isIdle && (
+              <button type="button" class="danger" onClick={() => reset.mutate(undefined, { onSuccess: close })}>
+                Reset object
+              </button>
+            )}
+          </div>
+        </>
+      )}
+    </Dialog>
   );
 }

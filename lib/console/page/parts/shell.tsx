@@ -4,6 +4,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { Link, useLocation } from 'wouter-preact';
 import { type Read, refresh } from '../client';
 import { searchLink } from '../links';
+import { keepPlace } from '../place';
 
 const SECTIONS = [
   { label: 'Overview', icon: LayoutDashboard, href: '/', paths: ['/'] },
@@ -19,7 +20,7 @@ export function Shell({ about, children }: { about: Read<'about'>; children: Com
 
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      const isTyping = (event.target as Element).closest('input, select, dialog');
+      const isTyping = (event.target as Element).closest('input, select, dialog:modal');
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       if (event.key === '/') search.current?.focus();
       else if (event.key === 'j' || event.key === 'k') focusRow(event.key === 'j' ? 1 : -1);
@@ -30,17 +31,13 @@ export function Shell({ about, children }: { about: Read<'about'>; children: Com
     return () => removeEventListener('keydown', onKey);
   }, []);
 
-  useEffect(() => {
-    scrollTo(0, 0);
-    if (document.activeElement !== search.current) main.current?.focus({ preventScroll: true });
-  }, [path]);
+  useEffect(() => keepPlace(main.current as HTMLElement), []);
 
   const submit = (event: Event): void => {
     event.preventDefault();
     if (!search.current) return;
     navigate(searchLink(search.current.value));
     search.current.value = '';
-    main.current?.focus({ preventScroll: true });
   };
 
   return (
@@ -83,7 +80,10 @@ export function Shell({ about, children }: { about: Read<'about'>; children: Com
   );
 }
 
+/** With none in focus, it starts from the top of the window. */
 function focusRow(step: number): void {
   const rows = [...document.querySelectorAll<HTMLElement>('.row-link')];
-  rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + step)]?.focus();
+  const index = rows.indexOf(document.activeElement as HTMLElement);
+  const next = index < 0 ? rows.find((row) => row.getBoundingClientRect().top > 0) : rows[Math.max(0, index + step)];
+  next?.focus();
 }

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { Link } from 'wouter-preact';
 import { type ReadInput, useRead } from '../client';
 import { objectLink } from '../links';
-import { Badge, Card, Code, Table } from './basics';
+import { Badge, Card, Code, Table, Version } from './basics';
 
 /** A customer's objects, which outlive their events. It shows nothing where there are none. */
 export function SubjectObjects(query: ReadInput<'subject-objects'>): JSX.Element | null {
@@ -11,7 +11,7 @@ export function SubjectObjects(query: ReadInput<'subject-objects'>): JSX.Element
   return (
     <Card title="Objects of this subject">
       <Table kind="objects" columns={['Object', 'Source', 'Version']}>
-        {data.objects.map(({ source, id, version, deleted, hasState }) => (
+        {data.objects.map(({ source, id, version, versionAt, deleted, hasState }) => (
           <tr key={`${source} ${id}`}>
             <td>
               <div class="beside">
@@ -23,7 +23,7 @@ export function SubjectObjects(query: ReadInput<'subject-objects'>): JSX.Element
             </td>
             <td>{source}</td>
             <td class="muted">
-              <Code text={version} />
+              <Version version={version} versionAt={versionAt} />
             </td>
           </tr>
         ))}

@@ -1,14 +1,15 @@
-import { Download, Eraser, EyeOff, RotateCcw, Send, Trash2 } from 'lucide-preact';
+import { RotateCcw, Send, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import { quote } from 'shell-quote';
 import { Link } from 'wouter-preact';
 import { STATE_RUN, UNPARSED_RUN } from '../../../model/run';
 import { type Read, useRead } from '../client';
 import { counted, figure, visible } from '../format';
 import { eventLink, link, objectLink, useParams } from '../links';
-import { Badge, Card, Choice, Code, CopyButton, Facts, Heading, Time } from '../parts/basics';
+import { Badge, Card, Code, Command, CopyButton, Facts, Heading, Time, Version } from '../parts/basics';
 import { Action } from '../parts/confirm';
-import { Json, Listing } from '../parts/json';
+import { Request } from '../parts/request';
 import { Empty, Loaded } from '../parts/states';
 import { Unread } from '../parts/unread';
 
@@ -22,7 +23,7 @@ const OWN_RUNS = new Map([
 ]);
 
 export function EventView(): JSX.Element {
-  const [{ source = '', id = '' }] = useParams();
+  const { source = '', id = '' } = useParams().params;
   const [isAtRest, setAtRest] = useState(false);
   const query = useRead('event', { source, id }, isAtRest ? 'slow' : 'live');
   const runs = Object.values(query.data?.destinations ?? {});
@@ -66,7 +67,7 @@ function Detail({ event }: { event: Event }): JSX.Element {
               <Run key={name} event={event} name={name} run={run} />
             ))}
           </Card>
-          <Content event={event} />
+          <Request event={event} />
         </div>
         <Card title="Details">
           <Facts
@@ -85,7 +86,8 @@ function Detail({ event }: { event: Event }): JSX.Element {
               Skipped: event.skipReason,
               Version: event.version && (
                 <>
-                  <Code text={event.version} /> {outcome && outcome !== 'current' && <Badge word={outcome} />}
+                  <Version version={event.version} versionAt={event.versionAt} />{' '}
+                  {outcome && outcome !== 'current' && <Badge word={outcome} />}
                 </>
               ),
               Occurred: event.occurredAt && <Time at={event.occurredAt} isExact />,
@@ -109,9 +111,8 @@ function Detail({ event }: { event: Event }): JSX.Element {
 function Run({ event, name, run }: { event: Event; name: string; run: Event['destinations'][string] }): JSX.Element {
   const { source, id } = event;
   const action = run.status === 'succeeded' ? 'rerun' : 'replay';
-  // Repeating committed writes is left to the CLI, which has a flag for it.
-  const canRun =
-    !OWN_RUNS.has(name) && !event.erased && run.status !== 'pending' && !(action === 'rerun' && run.committedWrites);
+  const mayRun = !OWN_RUNS.has(name) && !event.erased && run.status !== 'pending';
+  const wouldRepeatWrites = action === 'rerun' && run.committedWrites;
   return (
     <section class="run" aria-label={name}>
       <header>
@@ -120,6 +121,7 @@ function Run({ event, name, run }: { event: Event; name: string; run: Event['des
         <span class="muted">
           {counted(run.attemptCount, 'attempt')}
           {run.committedWrites && ' · writes committed'}
+          {Object.hasOwn(event.brakes, name) && ` · ${event.brakes[name]}`}
           {run.nextAttemptAt && (
             <>
               {' · next run '}
@@ -144,7 +146,7 @@ function Run({ event, name, run }: { event: Event; name: string; run: Event['des
             </>
           )}
         </span>
-        {canRun && (
+        {mayRun && !wouldRepeatWrites && (
           <Action request={{ action, source, id, destination: name }}>
             {action === 'rerun' ? 'Rerun' : 'Run now'}
           </Action>
@@ -165,108 +167,14 @@ function Run({ event, name, run }: { event: Event; name: string; run: Event['des
           </li>
         ))}
       </ol>
+      {mayRun && wouldRepeatWrites && (
+        <small class="hint">
+          A rerun would make its writes again. If you mean that:{' '}
+          <Command
+            words={`events replay --source ${source} --id ${quote([id])} --destination ${name} --rerun --repeat-writes`}
+          />
+        </small>
+      )}
     </section>
-  );
-}
-
-function Content({ event }: { event: Event }): JSX.Element {
-  const has = {
-    Payload: event.payload !== null,
-    Raw: true,
-    Headers: true,
-    Query: Object.keys(event.query).length > 0,
-    Parent: event.parent !== null,
-  };
-  const tabs = Object.entries(has).flatMap(([name, isThere]) => (isThere ? [name] : []));
-  const [tab, setTab] = useState(tabs[0] as string);
-  if (event.erased) {
-    return (
-      <Card title="Request">
-        <Empty icon={Eraser} title="Erased">
-          Only its ids remain, so that it cannot come back as new.
-        </Empty>
-      </Card>
-    );
-  }
-  if (event.bodyGone) {
-    return (
-      <Card title="Request">
-        <Empty icon={Eraser} title="Gone">
-          Its body has gone from the bucket, as after a restore of the table.
-        </Empty>
-      </Card>
-    );
-  }
-  const aside = (
-    <>
-      {tab === 'Payload' && (
-        <CopyButton text={visible(JSON.stringify(event.payload, null, 2))} label="Copy the payload" />
-      )}
-      <Choice values={tabs} value={tab} onChange={setTab} />
-    </>
-  );
-  return (
-    <Card title="Request" aside={aside}>
-      {tab === 'Payload' && <Json value={event.payload} />}
-      {tab === 'Payload' && event.masked.length > 0 && (
-        <footer class="muted">Masked: {visible(event.masked.join(', '))}</footer>
-      )}
-      {tab === 'Raw' && <RawBody event={event} />}
-      {tab === 'Query' && <Json value={event.query} />}
-      {tab === 'Parent' && <Json value={event.parent} />}
-      {tab === 'Headers' && (
-        <>
-          <dl class="facts headers">
-            {Object.entries(event.headers).map(([name, value]) => (
-              <div key={name}>
-                <dt>{visible(name)}</dt>
-                <dd>{visible(value)}</dd>
-              </div>
-            ))}
-          </dl>
-          <footer class="muted">Signatures and credentials are left out.</footer>
-        </>
-      )}
-    </Card>
-  );
-}
-
-function RawBody({ event }: { event: Event }): JSX.Element {
-  const [isAskedFor, setAskedFor] = useState(false);
-  const credentials = event.masked.filter((field) => field.startsWith('body.'));
-  if (isAskedFor || credentials.length === 0) return <ExactBody event={event} />;
-  return (
-    <>
-      <Empty icon={EyeOff} title="These bytes hold credentials">
-        {visible(credentials.join(', '))}
-      </Empty>
-      <footer>
-        <button type="button" onClick={() => setAskedFor(true)}>
-          Show the exact bytes
-        </button>
-      </footer>
-    </>
-  );
-}
-
-function ExactBody({ event: { source, id } }: { event: Event }): JSX.Element {
-  return <Loaded query={useRead('body', { source, id })}>{({ base64 }) => <Bytes base64={base64} />}</Loaded>;
-}
-
-function Bytes({ base64 }: { base64: string }): JSX.Element {
-  const bytes = useMemo(() => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)), [base64]);
-  // With any other type, opening the link could show the body as a page of this origin.
-  const url = useMemo(() => URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' })), [bytes]);
-  useEffect(() => () => URL.revokeObjectURL(url), [url]);
-  return (
-    <>
-      <Listing text={new TextDecoder().decode(bytes)} />
-      <footer>
-        <span class="muted">{counted(bytes.length, 'byte')}</span>
-        <a href={url} download="body.bin">
-          <Download /> Download
-        </a>
-      </footer>
-    </>
   );
 }

@@ -1,17 +1,17 @@
-import { Inbox, RotateCcw, SearchX, Trash2, X } from 'lucide-preact';
+import { Inbox, RotateCcw, SearchX, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
 import { Link } from 'wouter-preact';
-import { EVENT_STATUSES } from '../../../model/progress';
 import { type Read, type ReadInput, useRead } from '../client';
 import { counted, visible } from '../format';
-import { eventLink, link, objectLink, type Params, useParams } from '../links';
-import { Badge, Card, Code, Command, Heading, Select, Table, Time, toneOf } from '../parts/basics';
+import { link, type Params, useParams } from '../links';
+import { Card, Command, Heading, Table } from '../parts/basics';
 import { Action } from '../parts/confirm';
+import { EventRow } from '../parts/event-row';
+import { Filters } from '../parts/filters';
 import { Empty, Loaded } from '../parts/states';
 import { SubjectObjects } from '../parts/subject-objects';
 
-type Filter = Omit<ReadInput<'events'>, 'limit'>;
+type Filter = ReadInput<'no-match'>;
 
 const FILTERS = [
   'q',
@@ -29,22 +29,21 @@ const FILTERS = [
 ];
 const PAGE_SIZES = [50, 200, 1_000] as const;
 
+const LIVE = { from: undefined, rows: undefined };
+
 export function EventsView({ about }: { about: Read<'about'> }): JSX.Element {
-  const [params, setParams] = useParams();
+  const { params, change, adjust } = useParams();
   const filter: Filter = Object.fromEntries(FILTERS.flatMap((name) => (params[name] ? [[name, params[name]]] : [])));
   const { q, ...bulkFilter } = filter;
   const subject = filter.subject ?? q?.trim();
-  const isFiltered = Object.keys(filter).length > 0;
-  const [limit, setLimit] = useState<number>(PAGE_SIZES[0]);
-  useEffect(() => setLimit(PAGE_SIZES[0]), [JSON.stringify(filter)]);
-  const [isHeld, setHeld] = useState(false);
-  const isLive = limit === PAGE_SIZES[0] && !isHeld;
-  const events = useRead('events', { ...filter, limit }, isLive ? 'live' : 'once');
-  const nextLimit = PAGE_SIZES.find((size) => size > limit);
-  const toggleLive = (): void => {
-    setHeld(isLive);
-    setLimit(PAGE_SIZES[0]);
-  };
+  const narrow = (changes: Params): void => change({ ...changes, ...LIVE });
+
+  // A list that is held starts at one row, so that it is the same list when the reader comes back to it.
+  const { from } = params;
+  const size = PAGE_SIZES.find((size) => String(size) === params.rows) ?? PAGE_SIZES[0];
+  const nextSize = PAGE_SIZES.find((other) => other > size);
+  const events = useRead('events', { ...filter, from, limit: size + 1 }, from ? 'once' : 'live');
+  const held = { from: from ?? events.data?.[0]?.position ?? String(Date.now()) };
 
   return (
     <>
@@ -61,35 +60,37 @@ export function EventsView({ about }: { about: Read<'about'> }): JSX.Element {
             )}
           </>
         )}
-        <button type="button" class="live good" aria-pressed={isLive} onClick={toggleLive}>
+        <button type="button" class="live good" aria-pressed={!from} onClick={() => adjust(from ? LIVE : held)}>
           Live
         </button>
       </Heading>
-      <Filters about={about} params={params} onChange={setParams} />
+      <Filters about={about} params={params} onChange={narrow} />
       <Card>
         <Loaded query={events}>
-          {(rows) => {
-            if (rows.length === 0) return isFiltered ? <NoMatch /> : <NoEvents source={about.sources[0]} />;
+          {(found) => {
+            const [rows, next] = [found.slice(0, size), found[size]];
+            if (rows.length === 0 && Object.keys(filter).length === 0) return <NoEvents source={about.sources[0]} />;
+            if (rows.length === 0) return <NoMatch filter={filter} onChange={narrow} />;
             return (
               <>
                 <Table kind="events" columns={['Status', 'Event', 'Source', 'Object', 'Destinations', 'Received']}>
                   {rows.map((row) => (
-                    <Row key={`${row.source} ${row.id}`} row={row} />
+                    <EventRow key={row.position} row={row} />
                   ))}
                 </Table>
                 <footer>
                   <span class="muted">
-                    {rows.length >= limit && 'The newest '}
+                    {next && !from && 'The newest '}
                     {counted(rows.length, 'event')}
                   </span>
-                  {rows.length >= limit &&
-                    (nextLimit ? (
-                      <button type="button" onClick={() => setLimit(nextLimit)}>
-                        Show more
-                      </button>
-                    ) : (
-                      <Link href={link('/events', { ...filter, until: rows.at(-1)?.receivedAt })}>Older events</Link>
-                    ))}
+                  {next && nextSize && (
+                    <button type="button" onClick={() => adjust({ ...held, rows: String(nextSize) })}>
+                      Show more
+                    </button>
+                  )}
+                  {next && !nextSize && (
+                    <Link href={link('/events', { ...params, from: next.position })}>Older events</Link>
+                  )}
                 </footer>
               </>
             );
@@ -101,117 +102,28 @@ export function EventsView({ about }: { about: Read<'about'> }): JSX.Element {
   );
 }
 
-function Filters(props: { about: Read<'about'>; params: Params; onChange(changes: Params): void }): JSX.Element {
-  const { about, params, onChange } = props;
-  const select = (name: string, label: string, values: readonly string[]): JSX.Element => (
-    <Select label={label} values={values} value={params[name]} onChange={(value) => onChange({ [name]: value })} />
-  );
-  // These keep their own text while it is typed, so that a refresh of the list does not wipe it.
-  const input = (name: string, label: string, placeholder: string): JSX.Element => (
-    <input
-      ref={mirror(params[name] ?? '')}
-      aria-label={label}
-      placeholder={placeholder}
-      spellcheck={false}
-      onChange={(event) => onChange({ [name]: event.currentTarget.value.trim() })}
-    />
-  );
-  const time = (name: string, label: string): JSX.Element => (
-    <label>
-      {label}
-      <input
-        ref={mirror(localTime(params[name]))}
-        type="datetime-local"
-        onChange={(event) => onChange({ [name]: new Date(event.currentTarget.value).toJSON() ?? undefined })}
-      />
-    </label>
-  );
-  return (
-    <div class="filters">
-      {select('status', 'Status', EVENT_STATUSES)}
-      {select('source', 'Source', about.sources)}
-      {select('destination', 'Destination', about.destinations)}
-      {input('type', 'Type', 'Type, as invoice.*')}
-      {input('error', 'Error', 'Error contains')}
-      <div class="times">
-        {time('since', 'From')}
-        {time('until', 'to')}
-      </div>
-      <div class="chips">
-        {Object.entries({ q: 'Id', object: 'Object', tenant: 'Tenant', subject: 'Subject', group: 'Group' })
-          .filter(([name]) => params[name])
-          .map(([name, label]) => (
-            <button
-              key={name}
-              type="button"
-              class="chip"
-              title="Remove"
-              onClick={() => onChange({ [name]: undefined })}
-            >
-              {label} <Code text={params[name] ?? ''} /> <X />
-            </button>
-          ))}
-      </div>
-    </div>
-  );
-}
-
-function Row({ row }: { row: Read<'events'>[number] }): JSX.Element {
-  const { source, id, objectId, outcome } = row;
-  return (
-    <tr>
-      <td>
-        <Badge word={row.status} />
-      </td>
-      <td>
-        <Link class="row-link" href={eventLink(source, id)}>
-          {visible(row.type)}
-        </Link>
-        <small>
-          <Code text={id} />
-        </small>
-      </td>
-      <td>
-        {source}
-        {row.origin === 'reconcile' && <small>{row.madeUp ? 'made up from the API' : 'by reconciliation'}</small>}
-        {row.copyOf !== null && <small>a copy</small>}
-        {row.skipReason !== null && <small>a test, skipped</small>}
-      </td>
-      <td>
-        {objectId !== null && (
-          <div class="beside">
-            <Link href={objectLink(source, objectId)}>
-              <Code text={objectId} />
-            </Link>
-            {outcome && outcome !== 'current' && <Badge word={outcome} />}
-          </div>
-        )}
-      </td>
-      <td>
-        {Object.entries(row.destinations).map(([name, status]) => (
-          <span key={name} class={`dot ${toneOf(status)}`} title={status}>
-            {name}
-            <span class="unseen"> {status}</span>
-          </span>
-        ))}
-        {row.error && (
-          <small class="error">
-            <Code text={visible(row.error)} />
-          </small>
-        )}
-      </td>
-      <td class="muted">
-        <Time at={row.receivedAt} isExact />
-      </td>
-    </tr>
-  );
-}
-
-function NoMatch(): JSX.Element {
+function NoMatch({ filter, onChange }: { filter: Filter; onChange(changes: Params): void }): JSX.Element {
+  const { reasons = [], betterType, isUnknownId } = useRead('no-match', filter, 'slow').data ?? {};
   return (
     <Empty icon={SearchX} title="No event matches">
-      Ids must be whole. An event that you expect may have been <Link href="/refusals">refused</Link>, filtered out by
-      the config, or expired. <Link href="/events">Clear the filters</Link>.
+      {reasons.map((reason) => (
+        <span key={reason} class="line">
+          {visible(reason)}
+        </span>
+      ))}
+      {isUnknownId && (
+        <span class="line">
+          A request that was <Link href="/refusals">refused</Link>, or that config filters out, leaves no event.
+        </span>
+      )}
+      <span class="actions">
+        {betterType && (
+          <button type="button" onClick={() => onChange({ type: betterType })}>
+            Show {visible(betterType)}
+          </button>
+        )}
+        <Link href="/events">Clear the filters</Link>
+      </span>
     </Empty>
   );
 }
@@ -222,15 +134,4 @@ function NoEvents({ source }: { source: string | undefined }): JSX.Element {
       They appear here as they arrive. To send a signed sample, run <Command words={`send ${source}`} />
     </Empty>
   );
-}
-
-function mirror(value: string): (input: HTMLInputElement | null) => void {
-  return (input) => {
-    if (input && input !== document.activeElement) input.value = value;
-  };
-}
-
-function localTime(at: string | undefined): string {
-  const date = new Date(at ?? '');
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? '';
 }

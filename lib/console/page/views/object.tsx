@@ -5,7 +5,7 @@ import { Link } from 'wouter-preact';
 import { type Read, useRead } from '../client';
 import { visible } from '../format';
 import { eventLink, link, useParams } from '../links';
-import { Badge, Card, Code, Heading, Time } from '../parts/basics';
+import { Badge, Card, Code, Heading, Time, Version } from '../parts/basics';
 import { Changes } from '../parts/changes';
 import { Json } from '../parts/json';
 import { Reset } from '../parts/reset';
@@ -20,7 +20,7 @@ type Gap = Extract<Detail['doubts'][number], { kind: 'gap' }>;
 const FIRST_COMPARED = 6;
 
 export function ObjectView(): JSX.Element {
-  const [{ source = '', id = '' }] = useParams();
+  const { source = '', id = '' } = useParams().params;
   const query = useRead('object', { source, id }, 'slow');
   if (query.error && !query.data) return <Unread title="Object" id={id} query={query} />;
   return (
@@ -34,7 +34,9 @@ export function ObjectView(): JSX.Element {
                 {object.deleted && <Badge word="deleted" />}
                 {object.doubts.length > 0 && <Badge word="in doubt" tone="warn" />}
                 {object.reset && <Badge word="reset" tone="warn" />}
-                {source} · version {visible(object.version)} · revision {object.revision}
+                <span>
+                  {source} · version <Version {...object} /> · revision {object.revision}
+                </span>
               </>
             }
           >
@@ -68,15 +70,18 @@ function Timeline({ source, object }: { source: string; object: Detail }): JSX.E
     <>
       {tie && (
         <p class="notice">
-          Version {visible(tie.version)} came more than once, and nothing says which is last. With <code>refetch</code>,
-          the inbox asks the provider.
+          Version <Version {...object} /> came more than once, and nothing says which is last. With <code>refetch</code>
+          , the inbox asks the provider.
         </p>
       )}
       {future && (
         <p class="notice">
           <Link href={eventLink(source, future.event)}>{visible(future.event)}</Link> has the version{' '}
-          {visible(future.version)}, far beyond its receipt. It counts as older than the other events, though it may not
-          be.
+          <Version
+            version={future.version}
+            versionAt={object.timeline.find(({ id }) => id === future.event)?.versionAt}
+          />
+          , far beyond its receipt. It counts as older than the other events, though it may not be.
         </p>
       )}
       {object.reset && <p class="notice">Its version has been forgotten, so its next event will be current.</p>}
@@ -84,13 +89,7 @@ function Timeline({ source, object }: { source: string; object: Detail }): JSX.E
         {entries.map((entry, index) => (
           <Fragment key={entry.id}>
             {gapsAbove(entry)}
-            <Version
-              source={source}
-              entry={entry}
-              below={entries[index + 1]}
-              isTied={entry.outcome === 'tie' || tie?.events.includes(entry.id) === true}
-              isRecent={index < FIRST_COMPARED}
-            />
+            <Step source={source} entry={entry} below={entries[index + 1]} isRecent={index < FIRST_COMPARED} />
           </Fragment>
         ))}
         {gapsAbove(undefined)}
@@ -100,27 +99,35 @@ function Timeline({ source, object }: { source: string; object: Detail }): JSX.E
           An object's state outlives its events.
         </Empty>
       )}
-      {object.isCut && <footer class="muted">Only the latest {entries.length} events are shown.</footer>}
+      {object.isCut && (
+        <footer class="muted">
+          Only {entries.length} of its events are shown: the highest, and the last to arrive.
+        </footer>
+      )}
     </>
   );
 }
 
-function Version(props: { source: string; entry: Entry; below?: Entry; isTied: boolean; isRecent: boolean }) {
-  const { source, entry, below, isTied, isRecent } = props;
+function Step(props: { source: string; entry: Entry; below?: Entry; isRecent: boolean }): JSX.Element {
+  const { source, entry, below, isRecent } = props;
   const [isAskedFor, setAskedFor] = useState(false);
   return (
-    <li class={entry.isLatest ? 'good' : isTied ? 'warn' : 'plain'}>
+    <li class={entry.isLatest ? 'good' : entry.isTied ? 'warn' : 'plain'}>
       <header>
-        <b class="code">{visible(entry.version)}</b>
+        <b>
+          <Version {...entry} />
+        </b>
         <Link class="row-link" href={eventLink(source, entry.id)}>
           {visible(entry.type)}
         </Link>
         {entry.isLatest && <Badge word="latest" />}
-        {isTied && <Badge word="tie" />}
+        {entry.isTied && <Badge word="tie" />}
         {entry.outcome === 'stale' && <Badge word="stale" />}
         {entry.deleted && <Badge word="deleted" />}
         {entry.status !== 'done' && <Badge word={entry.status} />}
-        <Time at={entry.receivedAt} isExact />
+        <span class="came">
+          came <Time at={entry.receivedAt} isExact />
+        </span>
       </header>
       <small>
         <Code text={entry.id} />
@@ -129,7 +136,7 @@ function Version(props: { source: string; entry: Entry; below?: Entry; isTied: b
       </small>
       {below &&
         (isRecent || isAskedFor ? (
-          <Changes source={source} fromId={below.id} toId={entry.id} />
+          <Changes source={source} from={below} to={entry} />
         ) : (
           <button type="button" onClick={() => setAskedFor(true)}>
             Show changes

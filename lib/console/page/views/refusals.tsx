@@ -17,6 +17,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   address: 'Address not allowed',
   'too-large': 'Too large',
   'unknown-source': 'Unknown source',
+  'removed-source': 'Removed source',
   'unknown-tenant': 'Unknown tenant',
   'removed-tenant': 'Removed tenant',
   'too-many-unknown-tenants': 'Too many unknown tenants',
@@ -28,14 +29,15 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 export function RefusalsView({ about }: { about: Read<'about'> }): JSX.Element {
-  const [{ source, ...params }, setParams] = useParams();
+  const { params, change } = useParams();
+  const { source } = params;
   const range = rangeOf(params.range);
   const refusals = useRead('refusals', { source, range, limit: LIMIT }, 'slow');
   return (
     <>
       <Heading title="Refused requests" note="From the ingest log. Their bodies are never kept.">
-        <Select label="Source" values={about.sources} value={source} onChange={(source) => setParams({ source })} />
-        <Choice values={RANGES} value={range} onChange={(range) => setParams({ range })} />
+        <Select label="Source" values={about.sources} value={source} onChange={(source) => change({ source })} />
+        <Choice values={RANGES} value={range} onChange={(range) => change({ range })} />
       </Heading>
       <Card>
         <Loaded query={refusals}>
@@ -48,7 +50,7 @@ export function RefusalsView({ about }: { about: Read<'about'> }): JSX.Element {
             ) : (
               <>
                 <Table kind="refusals" columns={['Reply', 'Cause', 'Source', 'From', 'Time']}>
-                  {rows.map(({ at, source, tenant, status, reason, detail, ip }, index) => (
+                  {rows.map(({ at, source, tenant, status, reason, detail, fix, ip }, index) => (
                     <tr key={index}>
                       <td>
                         <Badge word={String(status)} tone={status >= 500 ? 'bad' : 'warn'} />
@@ -56,6 +58,7 @@ export function RefusalsView({ about }: { about: Read<'about'> }): JSX.Element {
                       <td>
                         <b>{CAUSES[reason] ?? reason}</b>
                         <small>{visible(detail)}</small>
+                        {fix && <small class="hint">If it was the provider's: {visible(fix)}</small>}
                       </td>
                       <td>
                         {source}
