@@ -1,116 +1,93 @@
 import { statSync } from 'node:fs';
-import { CONFIG, TRANSACT_CONFIG } from './support/configs';
-import { type Lab, withFunctions } from './support/lab';
+import { billOfEvents, printBills, totalOf } from './support/bill';
+import { CONFIG } from './support/configs';
+import type { Lab } from './support/lab';
 import { format, printTable } from './support/report';
-import { gatewayEvent } from './support/requests';
-import { type Timing, timeIngests, warmCpuMs } from './support/timing';
+import { type PipelineTiming, timePipelines } from './support/timing';
 import { type EventUsage, type Pipeline, usageBeforeReply, usageToDone } from './support/usage';
 
 export interface Comparison {
-  readonly headline: Headline;
-  readonly warmCpuMs: Readonly<Record<keyof Pipeline, number>>;
+  readonly headline: Readonly<Record<string, number>>;
+  /** The inbox's own, with the CPU time of functions that have warmed up. */
+  readonly plain: EventUsage;
 }
 
-interface Headline {
-  readonly coldCpuRatio: number;
-  readonly warmCpuRatio: number;
-  readonly peakMemoryRatio: number;
-  readonly callsBeforeReply: number;
-  readonly calls: number;
-  readonly writeUnits: number;
-}
+const TITLES = { ours: 'webhook-inbox', baseline: 'Baseline', lean: 'Lean baseline', floor: 'Floor' } as const;
+type Name = keyof typeof TITLES;
+const NAMES = Object.keys(TITLES) as Name[];
 
-const NAMES = ['ours', 'baseline', 'floor'] as const;
-
-/** The inbox against a stack written by hand, and against the least that the SDK allows. */
+/** The inbox against two stacks written by hand, and against the least that the SDK allows. */
 export async function compare(lab: Lab): Promise<Comparison> {
-  const ours = lab.ours(CONFIG).bundles;
-  const baseline = { ingest: lab.contender('baseline-ingest'), processor: lab.contender('baseline-processor') };
-  const ingests = { ours: ours.ingest, baseline: baseline.ingest, floor: lab.contender('floor-ingest') };
-
-  const timings = await timeIngests(lab, {
-    ours: (await lab.newSite()).deployed(ingests.ours),
-    baseline: (await lab.newSite()).deployed(ingests.baseline),
-    floor: (await lab.newSite()).deployed(ingests.floor),
-  });
-  const replies = {
-    ours: await usageBeforeReply(lab, ingests.ours),
-    baseline: await usageBeforeReply(lab, ingests.baseline),
-    floor: await usageBeforeReply(lab, ingests.floor),
+  const { bundles, memoryMb } = lab.ours(CONFIG);
+  const processor = lab.contender('baseline-processor');
+  const pipelines: Record<Name, Pipeline> = {
+    ours: bundles,
+    baseline: { ingest: lab.contender('baseline-ingest'), processor },
+    lean: { ingest: lab.contender('lean-ingest'), processor },
+    floor: { ingest: lab.contender('floor-ingest'), processor: lab.contender('floor-processor') },
   };
-  const ratio = (figure: keyof Timing, name: keyof typeof timings = 'ours'): number =>
-    timings[name][figure] / timings.baseline[figure];
-  const timed = (figure: keyof Timing, unit: string): string[] =>
-    NAMES.map((name) => `${ratio(figure, name).toFixed(2)} (${format(timings[name][figure])} ${unit})`);
-  printTable(
-    'Ingest',
-    ['', 'webhook-inbox', 'Baseline', 'Floor'],
-    [
-      [
-        'Calls before the reply: new, duplicate, forged',
-        ...NAMES.map((name) =>
-          Object.values(replies[name])
-            .map(({ calls }) => format(calls))
-            .join(', '),
-        ),
-      ],
-      ['Cold CPU', ...timed('coldCpuMs', 'ms')],
-      ['Warm CPU', ...timed('warmCpuMs', 'ms')],
-      ['Peak memory', ...timed('peakMiB', 'MiB')],
-      ['Bundle', ...NAMES.map((name) => `${format(statSync(ingests[name]).size / 1024)} KiB`)],
-    ],
-  );
+  const { own, hostCpuMs } = await timePipelines(lab, pipelines);
+  const warmOf = ({ ingest, processor }: PipelineTiming): number => ingest.warmCpuMs + processor.warmCpuMs;
+  const replies = await eachInTurn((name) => usageBeforeReply(lab, pipelines[name].ingest));
+  const usages = await eachInTurn(async (name) => ({
+    ...(await usageToDone(lab, pipelines[name])),
+    cpuMs: warmOf(own[name]) + 2 * hostCpuMs,
+  }));
+  const bills = await eachInTurn(async (name) => billOfEvents(usages[name], memoryMb.processor));
 
-  const done = await usageToDone(lab, ours);
-  const row = (label: string, usage: EventUsage) => [label, usage.calls, usage.writeUnits, usage.indexWriteUnits];
-  printTable(
-    'From request to done, with one handler',
-    ['', 'Calls', 'Write units', 'Of those, for indexes'],
-    [
-      row('webhook-inbox, a new object', done),
-      row('webhook-inbox, a newer version of an object', await usageToDone(lab, ours, { isUpdate: true })),
-      row(
-        'webhook-inbox, with `transact` of one small item',
-        await usageToDone(lab, lab.ours(TRANSACT_CONFIG).bundles, { config: TRANSACT_CONFIG }),
-      ),
-      row('Baseline, which keeps no body and no index', await usageToDone(lab, baseline)),
-    ],
+  const ratio = (read: (timing: PipelineTiming) => number, name: Name = 'ours'): number =>
+    read(own[name]) / read(own.baseline);
+  const timed = (label: string, unit: string, read: (timing: PipelineTiming) => number): string[] => [
+    label,
+    ...NAMES.map((name) => `${ratio(read, name).toFixed(2)} (${format(read(own[name]))} ${unit})`),
+  ];
+  const row = (label: string, read: (name: Name) => string | number) => [label, ...NAMES.map(read)];
+  const head = (title: string): string[] => [title, ...Object.values(TITLES)];
+  const rowsOf = (part: keyof Pipeline) => [
+    timed('Cold CPU', 'ms', (timing) => timing[part].coldCpuMs),
+    timed('Warm CPU', 'ms', (timing) => timing[part].warmCpuMs),
+    timed('Peak memory', 'MiB', (timing) => timing[part].peakMiB),
+    row('Bundle', (name) => `${format(statSync(pipelines[name][part]).size / 1024)} KiB`),
+  ];
+
+  printTable('From request to done, with one handler', head('From request to done'), [
+    timed('CPU', 'ms', warmOf),
+    row('Calls', (name) => usages[name].calls),
+    row('Write units', (name) => usages[name].writeUnits),
+    row('Of those, for indexes', (name) => usages[name].indexWriteUnits),
+    row('Estimated dollars for a million events', (name) => totalOf(bills[name]).toFixed(2)),
+  ]);
+  printTable('Ingest', head('Ingest'), [
+    row('Calls before the reply: new, duplicate, forged', (name) =>
+      Object.values(replies[name])
+        .map(({ calls }) => format(calls))
+        .join(', '),
+    ),
+    ...rowsOf('ingest'),
+  ]);
+  printTable('Processor', head('Processor'), rowsOf('processor'));
+  printBills(
+    'Estimated dollars for a million events of 2 KB',
+    Object.fromEntries(NAMES.map((name) => [TITLES[name], bills[name]])),
   );
-  const [processorCpuMs = 0] = await compareProcessors(lab, { 'webhook-inbox': ours, Baseline: baseline });
 
   const headline = {
-    coldCpuRatio: ratio('coldCpuMs'),
-    warmCpuRatio: ratio('warmCpuMs'),
-    peakMemoryRatio: ratio('peakMiB'),
+    endToEndCpuRatio: ratio(warmOf),
+    coldCpuRatio: ratio(({ ingest }) => ingest.coldCpuMs),
+    warmCpuRatio: ratio(({ ingest }) => ingest.warmCpuMs),
+    peakMemoryRatio: ratio(({ ingest }) => ingest.peakMiB),
+    processorMemoryRatio: ratio(({ processor }) => processor.peakMiB),
     callsBeforeReply: replies.ours.fresh.calls,
-    calls: done.calls,
-    writeUnits: done.writeUnits,
+    calls: usages.ours.calls,
+    writeUnits: usages.ours.writeUnits,
+    dollarsPerMillion: totalOf(bills.ours),
+    baselineDollarsPerMillion: totalOf(bills.baseline),
   };
-  return { headline, warmCpuMs: { ingest: timings.ours.warmCpuMs, processor: processorCpuMs } };
+  return { headline, plain: usages.ours };
 }
 
-/** Resolves to the warm CPU time of each. */
-async function compareProcessors(lab: Lab, pipelines: Record<string, Pipeline>): Promise<number[]> {
-  const contenders = await Promise.all(
-    Object.values(pipelines).map(async (pipeline) => ({ ...pipeline, site: await lab.newSite() })),
-  );
-  const ingestsToRun = contenders.map(({ site, ingest }) => site.deployed(ingest));
-  const processorsToRun = contenders.map(({ site, processor }) => site.deployed(processor));
-  return withFunctions(ingestsToRun, (ingests) =>
-    withFunctions(processorsToRun, async (processors) => {
-      const cpuMs = await warmCpuMs(processors, async (processor, position) => {
-        await ingests[position]?.request(gatewayEvent());
-        await contenders[position]?.site.processOne(processor);
-      });
-      printTable(
-        'Processor',
-        ['', ...Object.keys(pipelines)],
-        [
-          ['Warm CPU', ...cpuMs.map((ms) => `${format(ms)} ms`)],
-          ['Peak memory', ...processors.map(({ peakMiB }) => `${format(peakMiB)} MiB`)],
-        ],
-      );
-      return cpuMs;
-    }),
-  );
+async function eachInTurn<Value>(measure: (name: Name) => Promise<Value>): Promise<Record<Name, Value>> {
+  const values: Partial<Record<Name, Value>> = {};
+  for (const name of NAMES) values[name] = await measure(name);
+  return values as Record<Name, Value>;
 }

@@ -29,14 +29,14 @@ async function main(parts: readonly Part[], { json }: { json?: boolean }): Promi
 async function onEngines(parts: readonly Part[]): Promise<object> {
   const lab = await Lab.open();
   const comparison = parts.includes('compare') ? await compare(lab) : undefined;
-  const dollarsPerMillion = comparison && (await cost(lab, comparison.warmCpuMs));
+  if (comparison) await cost(lab, comparison.plain);
   if (parts.includes('scale')) await scale(lab);
   if (parts.includes('burst')) await burst(lab);
   if (parts.includes('postgres')) await postgres(lab);
   if (parts.includes('backup')) await backup(lab);
   const tenantFigures = parts.includes('tenants') ? await tenants(lab) : undefined;
   await lab.close();
-  return { ...comparison?.headline, dollarsPerMillion, tenants: tenantFigures };
+  return { ...comparison?.headline, tenants: tenantFigures };
 }
 
 program

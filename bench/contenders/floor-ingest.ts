@@ -1,13 +1,14 @@
-// The least that any ingest does with the SDK as it comes: an HMAC, one conditional put and one send.
+// The least that an ingest does which stores each event: an HMAC, one conditional put and one send.
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { ConditionalCheckFailedException, DynamoDBClient, PutItemCommand } from '@aws-sdk/client-dynamodb';
+import { ConditionalCheckFailedException, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
+import { newDynamoDb, newSqs } from './clients';
 
 const { STATE_TABLE, QUEUE_URL, SECRET_ID } = process.env;
-const dynamodb = new DynamoDBClient();
-const sqs = new SQSClient({ useQueueUrlAsEndpoint: false });
+const dynamodb = newDynamoDb();
+const sqs = newSqs();
 let secret: string | undefined;
 
 export async function handler({

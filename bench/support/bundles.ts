@@ -4,6 +4,7 @@ import { buildSync } from 'esbuild';
 import { WebhookInbox } from '../../lib';
 import type { InboxConfigInput } from '../../lib/config';
 import type { FunctionName } from '../../lib/config/function-configs';
+import { UNREACHED_CREDENTIALS } from '../../lib/infra/bundle';
 
 export const BENCH_DIR = path.join(__dirname, '..');
 
@@ -42,7 +43,7 @@ export function synthesize(config: InboxConfigInput, outdir: string): Synthesize
   };
 }
 
-/** With the settings that make the SDK smallest and quickest to load. */
+/** As lean as the inbox's ingest: minified, and without the parts of the SDK's credential chain that Lambda never reaches. */
 export function bundleContender(name: string, outdir: string): string {
   const outfile = path.join(outdir, `${name}.js`);
   buildSync({
@@ -54,6 +55,8 @@ export function bundleContender(name: string, outdir: string): string {
     target: 'node20',
     format: 'cjs',
     mainFields: ['module', 'main'],
+    external: [...UNREACHED_CREDENTIALS],
+    supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
   return outfile;

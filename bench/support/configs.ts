@@ -10,6 +10,16 @@ export const TRANSACT_CONFIG: InboxConfigInput = {
   destinations: { ledger: { handler: './handlers/transact.ts', on: ['*'] } },
 };
 
+export const LANE_CONFIG: InboxConfigInput = {
+  ...CONFIG,
+  destinations: { plain: { handler: './handlers/plain.ts', on: ['*'], concurrency: 10 } },
+};
+
+export const OUTAGE_CONFIG: InboxConfigInput = {
+  ...CONFIG,
+  destinations: { plain: { handler: './handlers/outage.ts', on: ['*'] } },
+};
+
 export const SUBJECT_CONFIG: InboxConfigInput = {
   ...CONFIG,
   sources: { stripe: { provider: 'stripe', subject: '{body.data.object.customer}' } },

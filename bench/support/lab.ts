@@ -8,8 +8,10 @@ import { resolveConfig } from '../../lib/config/resolve';
 import { type Engines, startEngines } from '../../lib/local/engines/engines';
 import { receiveOne } from '../../lib/local/event-source';
 import { type Endpoints, LOCAL_CREDENTIALS, LOCAL_REGION, localRuntime } from '../../lib/local/local-runtime';
-import { ensureTable, provision } from '../../lib/local/provision';
+import { consumedQueues, ensureTable, provision } from '../../lib/local/provision';
 import { secretName } from '../../lib/model/secret-names';
+import type { Connection } from '../../lib/operations/connection';
+import { type Inbox, openInbox } from '../../lib/operations/inbox';
 import type { Aws } from '../../lib/runtime/aws';
 import { RESOURCES_VARIABLE } from '../../lib/runtime/deployed';
 import { Table } from '../../lib/store/table';
@@ -28,6 +30,16 @@ export interface Site {
   deployed(bundle: string, endpoints?: Endpoints): Deployed;
   /** Does the part of Lambda's event source for one message. Resolves to the milliseconds that the invocation took. */
   processOne(processor: FunctionProcess): Promise<number>;
+  /** The same until every lane's queue is empty. A message that fails comes again at once, until it is in the DLQ. */
+  processAll(processor: FunctionProcess, clockOffsetMs?: number): Promise<Handled>;
+  /** The inbox as the CLI has it. */
+  inbox(endpoints: Endpoints): Inbox;
+}
+
+/** What Lambda has asked of SQS. Each receive is an invocation. */
+export interface Handled {
+  readonly receives: number;
+  readonly deletes: number;
 }
 
 /** A secret that is older than the overlap of a rotation, as one usually is. */
@@ -70,7 +82,8 @@ export class Lab {
   async newSite(config = CONFIG, values: Readonly<Record<string, string>> = {}): Promise<Site> {
     const { aws } = this;
     const name = `site${++this.siteCount}`;
-    const resources = await provision(aws, resolveConfig(config, BENCH_DIR), name);
+    const resolved = resolveConfig(config, BENCH_DIR);
+    const resources = await provision(aws, resolved, name);
     for (const source of Object.keys(config.sources)) {
       const SecretId = secretName(name, 'signing', source);
       await aws.secrets.send(new PutSecretValueCommand({ SecretId, SecretString: SECRET }));
@@ -110,6 +123,21 @@ export class Lab {
         await message.delete();
         return tookMs;
       },
+      async processAll(processor, clockOffsetMs) {
+        const handled = { receives: 0, deletes: 0 };
+        for (const url of consumedQueues(resolved, resources).keys()) {
+          for (let message = await receiveOne(aws, url, 0); message; message = await receiveOne(aws, url, 0)) {
+            const { batchItemFailures } = await processor.invoke<SQSBatchResponse>(message.batch, clockOffsetMs);
+            const isDone = batchItemFailures.length === 0;
+            await (isDone ? message.delete() : message.returnAfter(0));
+            handled.receives++;
+            handled.deletes += Number(isDone);
+          }
+        }
+        return handled;
+      },
+      inbox: (endpoints) =>
+        openInbox({ config: resolved, resources, runtime: localRuntime(endpoints, () => undefined) } as Connection),
     };
   }
 

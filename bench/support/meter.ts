@@ -17,6 +17,10 @@ export interface Usage {
   s3Gets: number;
   s3Bytes: number;
   kmsCalls: number;
+  /** Lambda's own receives and deletes do not pass here. */
+  sqsCalls: number;
+  /** The bodies of calls and of their replies. */
+  wireBytes: number;
 }
 
 interface Write {
@@ -73,6 +77,7 @@ export class Meter {
 
       const isCounted = !body.includes('"pk":{"S":"pauses"}');
       if (isCounted) this.usage.calls++;
+      if (service === 'sqs') this.usage.sqsCalls++;
       if (service === 'kms') this.usage.kmsCalls++;
       if (service === 's3' && method === 'GET') this.usage.s3Gets++;
       if (service === 's3' && method === 'PUT') {
@@ -83,7 +88,9 @@ export class Meter {
       const reply = await (service === 'dynamodb' && isCounted
         ? this.bill(operation, JSON.parse(String(body)), forward)
         : forward());
-      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(Buffer.from(await reply.arrayBuffer()));
+      const answer = Buffer.from(await reply.arrayBuffer());
+      this.usage.wireBytes += body.length + answer.length;
+      response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(answer);
     });
     this.servers.push(server);
     this.endpoints = { ...this.endpoints, [service]: server.url };
@@ -129,5 +136,5 @@ function shapeOf({ TableName }: Write): TableShape {
 
 function nothing(): Usage {
   const table = { writeUnits: 0, indexWriteUnits: 0, readUnits: 0, tableBytes: 0 };
-  return { calls: 0, ...table, s3Puts: 0, s3Gets: 0, s3Bytes: 0, kmsCalls: 0 };
+  return { calls: 0, ...table, s3Puts: 0, s3Gets: 0, s3Bytes: 0, kmsCalls: 0, sqsCalls: 0, wireBytes: 0 };
 }

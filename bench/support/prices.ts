@@ -20,6 +20,8 @@ export const PRICES = {
   secretRead: 5 / MILLION,
   keyMonth: 1,
   kmsCall: 3 / MILLION,
+  natHour: 0.045,
+  natByte: 0.045 / GB,
   scheduledRun: 1 / MILLION,
   metricMonth: 0.3,
   alarmMetricMonth: 0.1,
@@ -35,6 +37,12 @@ export const ASSUMED = {
   accessLogBytes: 330,
   /** Five pollers, each with a long poll of 20 s. */
   idleReceivesPerMinute: 15,
+  /** A call's signature and other headers, both ways, with TLS's framing. */
+  callHeaderBytes: 2_500,
+  /** DynamoDB and SQS keep a data key for this long, for each caller. */
+  keyCacheMinutes: 5,
+  /** The three functions at the table, ingest and Lambda's five pollers at the queue, and the log groups. */
+  keyCaches: 14,
   /** What KMS adds to a plaintext. The local engine adds less. */
   ciphertextBytes: 160,
 } as const;

@@ -1,18 +1,21 @@
 import type { InboxConfigInput } from '../../lib/config';
 import { CONFIG } from './configs';
-import { type Lab, withFunctions } from './lab';
+import type { FunctionProcess } from './function-process';
+import { type Handled, type Lab, withFunctions } from './lab';
 import type { Usage } from './meter';
 import { type EventOptions, gatewayEvent, stripeEvent } from './requests';
+import { sum } from './units';
 
 export interface Pipeline {
   readonly ingest: string;
   readonly processor: string;
 }
 
-export interface EventUsage extends Usage {
+export interface EventUsage extends Usage, Handled {
+  readonly bodyBytes: number;
   readonly logBytes: number;
-  readonly ingestCpuMs: number;
-  readonly processorCpuMs: number;
+  /** Of all functions together. */
+  readonly cpuMs: number;
 }
 
 export interface ReplyUsage {
@@ -21,7 +24,9 @@ export interface ReplyUsage {
   readonly forged: Usage;
 }
 
-const EVENTS = 20;
+export const EVENTS = 20;
+const BODY_BYTES = 2_000;
+const FORGERIES_TO_WARM_UP = 500;
 
 /** The mean use of a warm ingest function, from a request to its reply. */
 export async function usageBeforeReply(lab: Lab, bundle: string): Promise<ReplyUsage> {
@@ -49,28 +54,65 @@ export async function usageToDone(
   const { endpoints } = lab.meter;
   const functions = [site.deployed(pipeline.ingest, endpoints), site.deployed(pipeline.processor, endpoints)] as const;
   return withFunctions(functions, async ([ingest, processor]) => {
-    const run = async (options: EventOptions): Promise<EventOptions> => {
+    const { id: objectId, customer } = await run({ ageSeconds: EVENTS + 1 }, () => undefined);
+    const usage = await measurePerEvent(lab, [ingest, processor], async (count) => {
+      for (let left = EVENTS; left > 0; left--)
+        await run({ ...(isUpdate && { objectId, customer }), ageSeconds: left }, count);
+    });
+    assertHandled(processor, EVENTS + 1);
+    return { ...usage, bodyBytes: bytes ?? BODY_BYTES };
+
+    async function run(options: EventOptions, count: Count): Promise<{ id: string; customer: string }> {
       const body = stripeEvent({ ...options, bytes });
       await ingest.request(gatewayEvent(body));
-      await site.processOne(processor);
-      const { id, customer } = JSON.parse(body).data.object;
-      return { objectId: id, customer };
-    };
-    const first = await run({ ageSeconds: EVENTS + 1 });
-    const logBytes = (): number => Buffer.byteLength(ingest.log + processor.log);
-    const before = { logBytes: logBytes(), ingestMs: ingest.cpuMs, processorMs: processor.cpuMs };
-    const usage = await lab.meter.measure(async () => {
-      for (let left = EVENTS; left > 0; left--) await run({ ...(isUpdate && first), ageSeconds: left });
-    });
-    const handled = processor.log.match(/"message":"(succeeded|Applied)"/g)?.length;
-    if (handled !== EVENTS + 1) throw new Error(`only ${handled} events were handled:\n${processor.log.slice(-2_000)}`);
-    return perEvent({
-      ...usage,
-      logBytes: logBytes() - before.logBytes,
-      ingestCpuMs: ingest.cpuMs - before.ingestMs,
-      processorCpuMs: processor.cpuMs - before.processorMs,
-    });
+      count(await site.processAll(processor));
+      return JSON.parse(body).data.object;
+    }
   });
+}
+
+/** The mean use of a request with a wrong signature, in a flood of them. */
+export async function usageOfForgery(lab: Lab): Promise<EventUsage> {
+  const site = await lab.newSite();
+  return withFunctions([site.deployed(lab.ours(CONFIG).bundles.ingest, lab.meter.endpoints)], async ([ingest]) => {
+    const forge = async (count: number): Promise<void> => {
+      for (let left = count; left > 0; left--)
+        await ingest.request(gatewayEvent(undefined, { secret: 'whsec_guess' }), { expectedStatus: 401 });
+    };
+    await forge(FORGERIES_TO_WARM_UP);
+    return measurePerEvent(lab, [ingest], () => forge(EVENTS));
+  });
+}
+
+type Count = (handled: Handled) => void;
+
+/** What `work` uses, divided among `EVENTS` events. */
+export async function measurePerEvent(
+  lab: Lab,
+  functions: readonly FunctionProcess[],
+  work: (count: Count) => Promise<void>,
+): Promise<EventUsage> {
+  const used = () => ({
+    logBytes: sum(functions.map(({ log }) => Buffer.byteLength(log))),
+    cpuMs: sum(functions.map(({ cpuMs }) => cpuMs)),
+  });
+  const before = used();
+  const handled: Handled[] = [];
+  const usage = await lab.meter.measure(() => work((more) => handled.push(more)));
+  const totals = {
+    ...usage,
+    receives: sum(handled.map(({ receives }) => receives)),
+    deletes: sum(handled.map(({ deletes }) => deletes)),
+    logBytes: used().logBytes - before.logBytes,
+    cpuMs: used().cpuMs - before.cpuMs,
+  };
+  return { ...perEvent(totals), bodyBytes: BODY_BYTES };
+}
+
+/** So that no figure is ever that of a failure. */
+export function assertHandled({ log }: FunctionProcess, count: number): void {
+  const handled = log.match(/"message":"(succeeded|Applied)"/g)?.length;
+  if (handled !== count) throw new Error(`${handled} events were handled, and not ${count}:\n${log.slice(-2_000)}`);
 }
 
 function perEvent<Totals extends object>(totals: Totals): Totals {

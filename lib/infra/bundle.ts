@@ -28,7 +28,7 @@ export interface Bundle {
 const CALL_TIMEOUT_MS: Record<FunctionName, number> = { ingest: 3_000, processor: 10_000, reconciler: 10_000 };
 
 /** The links of the SDK's credential chain after the first, the environment, which always answers on Lambda. */
-const UNREACHED_CREDENTIALS = [
+export const UNREACHED_CREDENTIALS: readonly string[] = [
   '@aws-sdk/credential-provider-http',
   '@aws-sdk/credential-provider-ini',
   '@aws-sdk/credential-provider-process',
