@@ -56,7 +56,6 @@ export function bundleContender(name: string, outdir: string): string {
     format: 'cjs',
     mainFields: ['module', 'main'],
     external: [...UNREACHED_CREDENTIALS],
-    supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
   return outfile;

@@ -6,7 +6,8 @@ import { describeUnfinished, type Unfinished } from '../operations/erase';
 import { explainStop } from '../operations/explain-error';
 import type { Preview } from '../operations/preview';
 import { confirm } from './ask';
-import { counted, note, progress, report } from './output';
+import { counted, note, report } from './output';
+import { withProgress } from './progress';
 
 interface Appliable extends Preview {
   apply(options?: ApplyOptions): Promise<BulkResult & { readonly missed?: number }>;
@@ -42,19 +43,13 @@ export async function carryOut(
 
   if (details.length > 0) note([`To ${verb.toLowerCase()}, by destination:`, ...details].join('\n'));
   if (matched > 0 || erasure.objects) await confirm(command, `${verb} ${subject(matched)}?`);
-  const meter = progress();
-  process.once('SIGINT', () => {
-    meter.end();
-    note('Interrupted. What was done stays done; run this again to finish.');
-    process.exit(130);
-  });
   const ledger = new Ledger();
-  const result = await plan
-    .apply({ rate, ledger, onProgress: (done, total) => meter.show(`${done} of ${total}`) })
-    .catch((cause: unknown) => {
-      throw new UserError(`${explainStop(cause, ledger.done, matched)}; run this again to finish`, { cause });
-    })
-    .finally(() => meter.end());
+  const result = await withProgress(
+    (meter) => plan.apply({ rate, ledger, onProgress: (done, total) => meter.show(`${done} of ${total}`) }),
+    'What was done stays done; run this again to finish.',
+  ).catch((cause: unknown) => {
+    throw new UserError(`${explainStop(cause, ledger.done, matched)}; run this again to finish`, { cause });
+  });
   report(command, { ...facts, ...result }, () => `${past} ${subject(result.changed)}.`);
 
   const { busy, missed = 0 } = result;

@@ -1,13 +1,10 @@
-import path from 'node:path';
 import type { Command } from 'commander';
-import * as find from 'empathic/find';
-import { nearestConfigFile } from '../config/load';
+import { quote } from 'shell-quote';
 import { UserError } from '../model/errors';
 import type { Connection } from '../operations/connection';
 import { type Inbox, openInbox } from '../operations/inbox';
 import { hintsFor } from '../runtime/hints';
-
-export const DEFAULT_DATA_DIR = '.webhook-inbox';
+import { findDataDir } from './data-dir';
 
 export interface GlobalOptions {
   readonly local?: boolean;
@@ -36,20 +33,6 @@ async function connectionOf(command: Command): Promise<Connection> {
   return connectLocal(dataDir ?? findDataDir());
 }
 
-/** The default data directory, as a path from the working directory: the nearest one, or a new one beside the config. */
-export function findDataDir(): string {
-  const config = nearestConfigFile();
-  return path.relative('.', existingDataDir(config) ?? path.join(path.dirname(config ?? '.'), DEFAULT_DATA_DIR));
-}
-
-/** It may lie above the config, where `dev --config hooks/webhooks.config.ts` has made it. */
-function existingDataDir(config: string | undefined): string | undefined {
-  const last = config && path.dirname(find.file('package.json', { cwd: path.dirname(config) }) ?? config);
-  const found = find.dir(DEFAULT_DATA_DIR, { last });
-  // One that goes with another config holds another inbox.
-  return found && (nearestConfigFile(path.dirname(found)) ?? config) === config ? found : undefined;
-}
-
 /** As `connect`, but reached at `--url` where that is given. */
 export async function connectAt(command: Command, baseUrl: string | undefined): Promise<Inbox> {
   const inbox = await connect(command);
@@ -61,7 +44,7 @@ export function targetFlags(command: Command): string {
   const { local, dataDir, inbox, region } = command.optsWithGlobals<GlobalOptions>();
   const flags = [
     local && '--local',
-    dataDir && `--data-dir ${dataDir}`,
+    dataDir && `--data-dir ${quote([dataDir])}`,
     inbox && `--inbox ${inbox}`,
     region && `--region ${region}`,
   ];

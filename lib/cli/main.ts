@@ -11,12 +11,12 @@ export async function main(argv: readonly string[]): Promise<void> {
   try {
     await createProgram().parseAsync(argv);
   } catch (error) {
-    process.stderr.write(`error: ${explain(error)}\n`);
+    process.stderr.write(`error: ${forTerminal(error)}\n`);
     process.exitCode = 1;
   }
 }
 
-function explain(error: unknown): string {
+function forTerminal(error: unknown): string {
   if (errorName(error) === 'UserError') return (error as Error).message.split('\n').map(printable).join('\n');
   return printable(explainError(error));
 }

@@ -1,3 +1,4 @@
+import { quote } from 'shell-quote';
 import { ANY_NAMESAKE } from '../model/marks';
 import { printable } from '../model/printable';
 import { type EventFilter, spellingsOf } from '../operations/event-filter';
@@ -13,7 +14,7 @@ export async function warnOfNamesakes(
   const sources = source === undefined ? Object.keys(config.sources) : [source];
   for (const [name, id] of sources.flatMap((name) => spellingsOf(typed, tenant).map((id) => [name, id] as const))) {
     if (!(await store.events.isShared(name, id))) continue;
-    const others = printable(JSON.stringify(id + ANY_NAMESAKE));
+    const others = printable(quote([id + ANY_NAMESAKE]));
     note(
       `warning: other events of ${name} came with this id too, and are left out. Find them with: ${runtime.hints.command(`events list --source ${name} --id ${others}`)}`,
     );

@@ -23,8 +23,6 @@ const TONES: Readonly<Record<string, (text: string) => string>> = {
   discarded: paint.dim,
 };
 
-const PROGRESS_EVERY_MS = process.stderr.isTTY ? 100 : 5_000;
-
 export function wantsJson(command: Command): boolean {
   return command.optsWithGlobals<GlobalOptions>().json ?? false;
 }
@@ -63,20 +61,6 @@ export function shortTime(isoTime: string | null): string | null {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** Shows how far long work has come: in place on a terminal, and elsewhere now and then. */
-export function progress(): { show(text: string): void; end(): void } {
-  let shownAtMs = Date.now();
-  const clear = process.stderr.isTTY ? '\r\x1b[K' : '';
-  return {
-    show(text) {
-      if (Date.now() - shownAtMs < PROGRESS_EVERY_MS) return;
-      shownAtMs = Date.now();
-      process.stderr.write(clear ? clear + text : `${text}\n`);
-    },
-    end: () => void process.stderr.write(clear),
-  };
 }
 
 /** For a command that follows an inbox. */

@@ -20,7 +20,7 @@ import { addSend } from './commands/send';
 import { addStatus } from './commands/status';
 import { addTenants } from './commands/tenants';
 import { addVerify } from './commands/verify';
-import { DEFAULT_DATA_DIR } from './connect';
+import { DEFAULT_DATA_DIR } from './data-dir';
 import { examples } from './options';
 import { refuseRepeatedFlags } from './repeated-flags';
 

@@ -1,5 +1,6 @@
 import { existsSync, watchFile } from 'node:fs';
 import path from 'node:path';
+import { quote } from 'shell-quote';
 import { findConfigFile, loadConfigSync } from '../config/load';
 import { packageManagerOf } from '../config/package-manager';
 import { startConsole } from '../console/server';
@@ -8,9 +9,11 @@ import { LocalInbox } from '../local/local-inbox';
 import { narrator } from '../local/narrator';
 import { printable } from '../model/printable';
 import { type Inbox, openInbox } from '../operations/inbox';
+import { sampleCommand } from '../operations/sample-command';
 import { inboxStatus } from '../operations/status';
-import { findDataDir } from './connect';
+import { findDataDir } from './data-dir';
 import { hasColour, note, paint, table } from './output';
+import { ENDING_SIGNALS } from './signals';
 
 export interface DevOptions {
   readonly config?: string;
@@ -27,7 +30,7 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
   const config = loadConfigSync(file);
   if (isNew) protectDataDirectory(dataDir);
 
-  const target = dataDir === findDataDir() ? '--local' : `--local --data-dir ${dataDir}`;
+  const target = dataDir === findDataDir() ? '--local' : `--local --data-dir ${quote([dataDir])}`;
   const log = narrator((line) => process.stdout.write(line), hasColour);
   const local = await LocalInbox.start({
     config,
@@ -55,7 +58,7 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
           log({ level: 'error', message: 'not-reloaded', detail: error.message.replace(/\n\s*/g, ' ') }),
       );
   });
-  for (const signal of ['SIGINT', 'SIGTERM']) {
+  for (const signal of ENDING_SIGNALS) {
     process.once(signal, () => Promise.allSettled([page.close(), local.stop()]).then(() => process.exit()));
   }
 
@@ -63,7 +66,6 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
 
   const { sources, secretsNotSet, endpoints } = await inboxStatus(inbox());
   const { exec } = packageManagerOf('.');
-  const tenant = sources[0]?.secret === 'per-tenant' ? ' --tenant sample' : '';
   const lines = [
     `${paint.bold('webhook-inbox')} is listening on ${inbox().baseUrl}, with its data in ${dataDir}`,
     ...Object.entries(endpoints?.postgres ?? {}).map(([name, url]) => `Embedded database ${name}: ${url}`),
@@ -72,7 +74,7 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
       ['SOURCE', 'URL', 'SECRET'],
       sources.map(({ name, url, secret }) => [name, url, secret.replace('-', ' ')]),
     ),
-    `\nSend a sample:  ${exec('webhook-inbox send')} ${sources[0]?.name}${tenant} ${target}`,
+    `\nSend a sample:  ${exec('webhook-inbox')} ${sampleCommand(inbox())} ${target}`,
     ...secretsNotSet
       .slice(0, 1)
       .map((name) => `Set a secret:   ${exec('webhook-inbox secrets set')} ${name} ${target}`),

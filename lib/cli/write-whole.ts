@@ -4,8 +4,8 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { describeError, UserError } from '../model/errors';
+import { ENDING_SIGNALS } from './signals';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** What tells the file's failures from those of the stream, whose sockets fail in other calls. */
 const FILE_CALLS = ['stat', 'lstat', 'open', 'fsync', 'close', 'rename'];
 const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EFBIG'];
@@ -16,7 +16,7 @@ export async function writeWhole(stream: Readable, file: string): Promise<void> 
     const target = targetOf(file);
     const partial = `${target}.${process.pid}.partial`;
     // Without a listener, a signal ends the process with no `exit` event.
-    for (const signal of SIGNALS) process.once(signal, () => process.exit(128 + constants.signals[signal]));
+    for (const signal of ENDING_SIGNALS) process.once(signal, () => process.exit(128 + constants.signals[signal]));
     // One that a killed run has left would keep its mode.
     rmSync(partial, { force: true });
     closeSync(openSync(partial, 'wx', 0o600));

@@ -4,6 +4,7 @@ import { DATA_DIR_VARIABLE } from '../local/control-address';
 import { UserError } from '../model/errors';
 import { connectDeployed, type DeployedTarget } from '../operations/connect-deployed';
 import { type Inbox, openInbox } from '../operations/inbox';
+import { keepFresh } from '../operations/keep-fresh';
 import { text } from '../providers/definition/typed-values';
 import { RESOURCES_VARIABLE } from '../runtime/deployed';
 import { createClient } from './client';
@@ -28,9 +29,6 @@ export interface ConnectOptions {
   readonly dataDir?: string;
 }
 
-/** A client may outlive many deploys, and an erasure must reach a mirror that one has added. */
-const CONFIG_LIFETIME_MS = 60_000;
-
 const optionsSchema = z.strictObject({ inbox: text, region: text, dataDir: text }).partial();
 
 /** Finds an inbox, with the AWS SDK's own credentials. Keep the client, and use it for many calls. */
@@ -53,24 +51,11 @@ async function followLocal(dataDir: string): Promise<() => Promise<Inbox>> {
 
 async function followDeployed({ inbox = ownInbox(), region }: DeployedTarget): Promise<() => Promise<Inbox>> {
   let known = openInbox(await connectDeployed({ inbox, region }));
-  let freshUntilMs = Date.now() + CONFIG_LIFETIME_MS;
-  let reading: Promise<void> | undefined;
-
-  async function readAgain(): Promise<void> {
-    try {
-      known = openInbox(await connectDeployed({ inbox: known.resources.name, region }));
-    } catch (error) {
-      // During a deploy the config cannot be read whole, and the last one serves.
-      if (toInboxError(error).code !== 'unavailable') throw error;
-    } finally {
-      reading = undefined;
-    }
-    freshUntilMs = Date.now() + CONFIG_LIFETIME_MS;
-  }
-
+  const refresh = keepFresh(async () => {
+    known = openInbox(await connectDeployed({ inbox: known.resources.name, region }));
+  });
   return async () => {
-    if (Date.now() >= freshUntilMs) reading ??= readAgain();
-    await reading;
+    await refresh();
     return known;
   };
 }

@@ -1,5 +1,5 @@
-import { describeError, type ErrorCode, UserError } from '../model/errors';
-import { isDenial } from '../operations/explain-error';
+import { describeError, type ErrorCode, errorName, UserError } from '../model/errors';
+import { isAuthFailure } from '../operations/explain-error';
 
 /** What every call of the client throws. Act on its `code`; its message names cause and fix, and may change. */
 export class InboxError extends Error {
@@ -27,9 +27,9 @@ export function toInboxError(error: unknown): InboxError {
   if (error instanceof InboxError) return error;
   if (error instanceof UserError)
     return new InboxError(error.code, inOptionNames(error.message), { cause: error.cause });
-  return isDenial(error)
-    ? new InboxError('denied', `${describeError(error)}; ${GRANTS}`, { cause: error })
-    : new InboxError('unavailable', describeError(error), { cause: error });
+  if (!isAuthFailure(error)) return new InboxError('unavailable', describeError(error), { cause: error });
+  const fix = errorName(error)?.startsWith('AccessDenied') ? GRANTS : "check this program's AWS credentials";
+  return new InboxError('denied', `${describeError(error)}; ${fix}`, { cause: error });
 }
 
 /** The operations' messages speak of the CLI's flags. Those in a command to run stay as they are. */

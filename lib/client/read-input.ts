@@ -1,4 +1,5 @@
 // Checks what a program passes, since a mistyped key would otherwise widen a filter.
+
 import { types } from 'node:util';
 import { z } from 'zod';
 import { instant } from '../config/fields';
@@ -12,13 +13,12 @@ import type { ObjectFilter } from '../operations/find-objects';
 import type { SecretChoice } from '../operations/secrets';
 import { text } from '../providers/definition/typed-values';
 import type { EventName } from '../runtime/running-event';
+import { narrowed } from './narrowing';
 import type { ReplayOptions } from './queries';
 
 /** A larger number has been rounded, and would name something else. */
 const id = z.preprocess((value) => (Number.isSafeInteger(value) ? String(value) : value), text);
 const anyId = id.optional();
-/** These may be absent, but not undefined, as they are when a payload lacks the field that they came from. */
-const NARROWING = ['id', 'object', 'subject', 'tenant'];
 const word = text.optional();
 const flag = z.boolean().optional();
 
@@ -98,13 +98,7 @@ function toFilter({ since, until, ...filter }: z.output<ReturnType<typeof filter
 
 export function read<Schema extends z.ZodType>(origin: string, schema: Schema, value: unknown): z.output<Schema> {
   const problems = new Problems();
-  for (const key of NARROWING.filter((one) => isLeftUndefined(value, one)))
-    problems.add([key], 'is undefined, and without it this would reach far more; give it a value, or leave it out');
-  const parsed = problems.parse(schema, value, []);
+  const parsed = problems.parse(schema, narrowed(origin, value), []);
   problems.throwIfAny(origin);
   return parsed as z.output<Schema>;
-}
-
-function isLeftUndefined(value: unknown, key: string): boolean {
-  return Object.entries(value ?? {}).some(([name, given]) => name === key && given === undefined);
 }

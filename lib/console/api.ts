@@ -11,6 +11,7 @@ import { getObject, listDoubts, listObjects, planReset } from '../operations/obj
 import { pause, pauseSource, resume, resumeSource } from '../operations/pause';
 import { listRefusals } from '../operations/refusals';
 import { planRedrive, planReplay } from '../operations/replay';
+import { sampleCommand } from '../operations/sample-command';
 import { searchEvents } from '../operations/search';
 import { stateChanges } from '../operations/state-changes';
 import { inboxStatus } from '../operations/status';
@@ -71,6 +72,7 @@ export const reads = {
     isLocal: inbox.endpoints !== undefined,
     sources: Object.keys(inbox.config.sources),
     destinations: Object.keys(inbox.config.destinations),
+    sample: sampleCommand(inbox),
   })),
   status: route({}, ({ inbox }) => inboxStatus(inbox)),
   traffic: route({ range }, ({ inbox }, input) => recentTraffic(inbox, { ...RANGES[input.range], limit: MAX_CHARTED })),

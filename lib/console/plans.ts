@@ -42,7 +42,7 @@ export class Plans {
   /** A second confirmation gets the first one's result. After a failure, it goes on where that one stopped. */
   apply(id: string): Promise<Result> {
     const entry = this.previewed.get(id);
-    if (!entry) throw new UserError('this preview has expired; close it and start again');
+    if (!entry) throw new UserError('this preview has expired, so nothing was changed; make a new one');
     entry.applying ??= carryOut(entry);
     return entry.applying;
   }

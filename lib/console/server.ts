@@ -5,9 +5,9 @@ import path from 'node:path';
 import { PACKAGE_ROOT } from '../config/modules';
 import { type LoopbackServer, listen, type Responder } from '../local/http-server';
 import { errorName } from '../model/errors';
+import { explainError } from '../operations/explain-error';
 import type { Inbox } from '../operations/inbox';
 import { type Route, reads, writes } from './api';
-import { explainFailure } from './failure';
 import { hasToken, isOwnOrigin, SECURITY_HEADERS } from './guard';
 import { Plans } from './plans';
 import { listenAtHome } from './port';
@@ -61,7 +61,7 @@ export async function startConsole(inbox: () => Inbox, options: ConsoleOptions):
 
   const respond: Responder = async (request, response) => {
     const { status, type, body } = await answer(request).catch((error: unknown) =>
-      failure(statusOf(error), explainFailure(error)),
+      failure(statusOf(error), explainError(error)),
     );
     response.writeHead(status, { ...SECURITY_HEADERS, 'content-type': type }).end(body);
   };

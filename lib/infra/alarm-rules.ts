@@ -2,7 +2,7 @@ import { Duration } from 'aws-cdk-lib';
 import type { IMetric } from 'aws-cdk-lib/aws-cloudwatch';
 import ms from 'ms';
 import type { Destination, Source } from '../config/resolved';
-import { callsProvider } from './secrets';
+import { callsProvider } from '../config/source-traits';
 import { FIVE_MINUTES, MINUTE, type Signals, total } from './signals';
 
 export interface AlarmRule {

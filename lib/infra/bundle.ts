@@ -20,6 +20,8 @@ export interface Bundle {
   readonly hasTenants?: boolean;
   /** What no source needs, and so stays out unless the user's own code may ask for it. */
   readonly unneeded?: readonly string[];
+  /** The same for the SDK's clients that no destination needs. */
+  readonly unusedClients?: readonly string[];
   readonly baseDir: string;
   readonly options?: BundlingOptions;
 }
@@ -37,6 +39,8 @@ export const UNREACHED_CREDENTIALS: readonly string[] = [
   '@smithy/credential-provider-imds',
 ];
 
+const S3_SDK = './s3-sdk';
+
 export const PROVIDER_CHECK: string = join(PACKAGE_ROOT, 'lib', 'config', 'provider-module.ts');
 
 /** Writes `index.js`, whose `handler` finds its resources in the variables of lib/runtime/deployed.ts. */
@@ -45,18 +49,47 @@ export function writeBundle(bundle: Bundle, outputDir: string): void {
   const stdin = { contents: entryOf(bundle), resolveDir: baseDir, sourcefile: `${bundle.kind}-entry.js` };
   const outfile = join(outputDir, 'index.js');
   const common = buildOptions(bundle);
-  const trimmed = [...(common.external ?? []), ...(bundle.unneeded ?? [])];
-  if (bundle.modules.length > 0) {
-    const { metafile } = buildSync({ ...common, stdin, outfile, external: trimmed, metafile: true });
-    if (knowsPresets(metafile)) buildSync({ ...common, stdin, outfile });
-  } else {
-    // With no user's code to ask for more, half of the bundle can stay out of a cold start: Node scans all that it loads.
-    const external = [...trimmed, ...UNREACHED_CREDENTIALS];
-    const lean = { ...common, external, supported: { 'dynamic-import': false } };
-    buildSync({ ...lean, stdin, outfile, external: [...external, './s3-sdk'] });
-    buildSync({ ...lean, entryPoints: [join(PACKAGE_ROOT, 'lib', 'runtime', 's3-sdk.ts')], outdir: outputDir });
+  // Node scans all that it loads, so whatever no code can reach stays out, and S3's client waits in a file of its own.
+  const wanted = importsOfModules(bundle, common);
+  const unreached = [...UNREACHED_CREDENTIALS, S3_SDK, ...(bundle.unusedClients ?? [])].filter(
+    (name) => !wanted.has(name),
+  );
+  const external = [...(common.external ?? []), ...unreached];
+  const { metafile } = buildSync({
+    ...common,
+    stdin,
+    outfile,
+    external: [...external, ...(bundle.unneeded ?? [])],
+    metafile: true,
+  });
+  if (knowsPresets(metafile)) buildSync({ ...common, stdin, outfile, external });
+  if (external.includes(S3_SDK)) {
+    const entryPoints = [join(PACKAGE_ROOT, 'lib', 'runtime', `${S3_SDK}.ts`)];
+    buildSync({
+      ...common,
+      entryPoints,
+      outdir: outputDir,
+      external: [...(common.external ?? []), ...UNREACHED_CREDENTIALS],
+    });
   }
   options.afterBundling?.(outputDir);
+}
+
+/** As they are spelt, in the user's modules and in all that those import. */
+function importsOfModules({ modules, baseDir }: Bundle, common: BuildOptions): Set<string> {
+  if (modules.length === 0) return new Set();
+  const contents = modules.map((path) => `import(${JSON.stringify(resolve(baseDir, path))});`).join('');
+  const { metafile } = buildSync({
+    ...common,
+    stdin: { contents, resolveDir: baseDir },
+    sourcemap: false,
+    write: false,
+    outdir: baseDir,
+    metafile: true,
+  });
+  return new Set(
+    Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path, original = path }) => original)),
+  );
 }
 
 /** Then the user's code has `verify`, `sign` or the client, and may name any provider. */

@@ -2,6 +2,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { dynamoDbMirrors } from '../config/databases';
 import type { FunctionName } from '../config/function-configs';
 import type { Target } from '../config/resolved';
+import { callsProvider } from '../config/source-traits';
 import { proofFieldsOf } from '../providers/definition/inspect';
 import {
   CHORE_PREFIX,
@@ -18,7 +19,7 @@ import {
 import { OFFER_PREFIX } from '../store/secret-offers';
 import { type Access, type Permission, TENANT_ITEMS, unique } from './access';
 import { destinationArn, tableArn } from './destination-arn';
-import { callsProvider, type SecretUse } from './secrets';
+import type { SecretUse } from './secrets';
 import { mainQueues } from './storage';
 
 export interface FunctionPermissions {

@@ -5,13 +5,13 @@ import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
 import type { FunctionName } from '../config/function-configs';
 import { modulePaths } from '../config/modules';
+import { callsProvider } from '../config/source-traits';
 import type { ReconcilerTask } from '../reconcile/task';
 import type { Resources } from '../runtime/runtime';
 import type { Access } from './access';
 import { fittingWorkers } from './function-permissions';
 import { InboxFunction, type InboxFunctions } from './inbox-function';
 import type { ProcessorOptions } from './props';
-import { callsProvider } from './secrets';
 import type { Settings } from './settings';
 import { mainQueues } from './storage';
 

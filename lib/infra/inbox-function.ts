@@ -24,7 +24,7 @@ import { createFunctionRole } from './function-role';
 import { liftConfig, portablePath } from './lift-config';
 import { createLogGroup } from './logs';
 import type { ProcessorOptions } from './props';
-import { unneededLibraries } from './unneeded-libraries';
+import { unneededLibraries, unusedClients } from './unneeded-libraries';
 
 export interface InboxFunctionProps extends Omit<ProcessorOptions, 'maxConcurrency'> {
   readonly kind: FunctionName;
@@ -82,6 +82,7 @@ export class InboxFunction extends Construct {
           kind,
           Object.values(settings.config.sources).map(({ provider }) => provider),
         ),
+        unusedClients: unusedClients(kind, Object.values(settings.config.destinations)),
         baseDir: settings.baseDir,
         options: bundling,
       }),

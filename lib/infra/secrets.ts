@@ -1,7 +1,8 @@
 import { RemovalPolicy, Validations } from 'aws-cdk-lib';
 import { CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import type { InboxConfig, Source } from '../config/resolved';
+import type { InboxConfig } from '../config/resolved';
+import { callsProvider } from '../config/source-traits';
 import { type SecretKind, secretName } from '../model/secret-names';
 import type { Settings } from './settings';
 
@@ -21,10 +22,6 @@ const DESCRIPTIONS: Record<SecretKind, (owner: string) => string> = {
   destination: (owner) => `Signs requests to ${owner}. Set it with: webhook-inbox secrets set ${owner}`,
   value: (owner) => `A value for the processor. Set it with: webhook-inbox secrets set ${owner}`,
 };
-
-export function callsProvider({ reconcile, refetch }: Source): boolean {
-  return reconcile !== undefined || refetch !== undefined;
-}
 
 export function secretUses({ sources, destinations, secrets = {} }: InboxConfig): SecretUse[] {
   const all = Object.values(sources);

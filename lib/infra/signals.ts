@@ -1,8 +1,9 @@
 import { Duration } from 'aws-cdk-lib';
 import type { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import { type IMetric, MathExpression, Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import { givesSubjects } from '../config/source-traits';
 import { METRIC_NAMESPACE, type MetricName } from '../model/metrics';
-import { INDEXES } from '../store/schema';
+import { INDEXES, SUBJECT_INDEX } from '../store/schema';
 import type { GatewayMetric } from './access-log';
 import type { InboxFunctions } from './inbox-function';
 import type { Settings } from './settings';
@@ -56,13 +57,17 @@ export class Signals {
         label,
         dimensionsMap: { TableName: table.tableName, ...dimensions },
       });
+    // Each metric of an alarm is billed, and without subjects nothing writes to their index.
+    const indexes = INDEXES.filter(
+      (index) => index !== SUBJECT_INDEX || Object.values(this.settings.config.sources).some(givesSubjects),
+    );
     return {
       api: this.count('GatewayThrottles', { label: 'API' }),
       ...this.perFunction('Throttles'),
       table: writes('table'),
       // A throttled index holds up writes to the table, and DynamoDB counts those under the index.
       ...Object.fromEntries(
-        INDEXES.map(({ name }) => [`${name}Index`, writes(`${name} index`, { GlobalSecondaryIndexName: name })]),
+        indexes.map(({ name }) => [`${name}Index`, writes(`${name} index`, { GlobalSecondaryIndexName: name })]),
       ),
     };
   }

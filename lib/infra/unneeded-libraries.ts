@@ -1,4 +1,5 @@
 import type { FunctionName } from '../config/function-configs';
+import type { Destination } from '../config/resolved';
 import { listOf } from '../model/list';
 import { isJwt } from '../providers/definition/inspect';
 import type { ProviderSettings } from '../providers/definition/settings';
@@ -20,4 +21,16 @@ export function unneededLibraries(kind: FunctionName, providers: readonly Provid
     .map(([name]) => name);
   const neverSigns = kind === 'ingest' && !providers.some(({ module }) => module);
   return [...unasked, ...(neverSigns ? ['json-edit'] : [])].map((name) => `./libraries/${name}-library`);
+}
+
+const CLIENTS = {
+  sns: '@aws-sdk/client-sns',
+  eventBus: '@aws-sdk/client-eventbridge',
+  lambda: '@aws-sdk/client-lambda',
+};
+
+/** Only the processor has clients for destinations. */
+export function unusedClients(kind: FunctionName, destinations: readonly Destination[]): string[] {
+  const isUsed = (name: string): boolean => destinations.some(({ target }) => target.kind === name);
+  return kind === 'processor' ? Object.entries(CLIENTS).flatMap(([name, client]) => (isUsed(name) ? [] : client)) : [];
 }

@@ -59,7 +59,7 @@ export class WebhookInbox extends Construct {
   readonly alarmTopic: ITopic;
   /** Allows every command of the CLI on this inbox. */
   readonly operatorPolicy: IManagedPolicy;
-  /** Allows the commands that change nothing. It can read payloads, and no secret. */
+  /** Allows looking at status, events and objects. It can read payloads, and no secret. */
   readonly readOnlyPolicy: IManagedPolicy;
 
   private readonly sources: InboxConfig['sources'];
@@ -219,7 +219,7 @@ export class WebhookInbox extends Construct {
     }
     output('AlarmTopicArn', 'Subscribe to this topic to hear of alarms', this.alarmTopic.topicArn);
     output('OperatorPolicyArn', 'Allows every command of the CLI', this.operatorPolicy.managedPolicyArn);
-    output('ReadOnlyPolicyArn', 'Allows the commands that change nothing', this.readOnlyPolicy.managedPolicyArn);
+    output('ReadOnlyPolicyArn', 'Allows looking at status, events and objects', this.readOnlyPolicy.managedPolicyArn);
   }
 }
 

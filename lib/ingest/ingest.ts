@@ -16,7 +16,7 @@ import type { Verdict } from '../providers/read/verdict';
 import { createKeyStore } from '../providers/schemes/key-store';
 import type { LogEntry } from '../runtime/log';
 import type { LambdaSetup } from '../runtime/runtime';
-import type { Store } from '../store/store';
+import type { IntakeStore } from '../store/intake-store';
 import { allowList } from './allow-list';
 import { collectGarbage } from './collect-garbage';
 import { KnownSenders } from './known-senders';
@@ -34,7 +34,7 @@ const RECODED = 'the body is not UTF-8, and API Gateway changes such a body unde
 
 export function createIngest(
   setup: LambdaSetup<IngestConfig>,
-  store: Store,
+  store: IntakeStore,
 ): (event: APIGatewayProxyEventV2) => Promise<HttpResponse> {
   const { config, resources, modules, runtime } = setup;
   const { log } = runtime;

@@ -1,11 +1,11 @@
 import type { Runtime } from '../runtime/runtime';
+import type { IntakeStore } from '../store/intake-store';
 import { SecretCache } from '../store/secret-cache';
-import type { Store } from '../store/store';
 
 /** Whoever may write to the table may send a probe, and only for the few minutes that they name. */
-export function probeSecrets(store: Store, runtime: Runtime): SecretCache {
+export function probeSecrets(store: IntakeStore, runtime: Runtime): SecretCache {
   return new SecretCache(async () => {
-    const probe = await store.control.probeSecret();
+    const probe = await store.probeSecret.get();
     return {
       versions: probe ? [{ value: probe.secret, generation: String(probe.untilMs), untilMs: probe.untilMs }] : [],
     };

@@ -3,7 +3,7 @@ import { PROBE_SOURCE } from '../intake/probe-source';
 import { loadFunction, TENANT_KEYRING } from '../model/modules';
 import { isTenantName, TENANT_RULE } from '../model/tenant';
 import type { LambdaSetup } from '../runtime/runtime';
-import type { Store } from '../store/store';
+import type { IntakeStore } from '../store/intake-store';
 import { type Authentication, authenticate, type Judge } from './authenticate';
 import { probeSecrets } from './probe-secrets';
 import type TenantKeyring from './tenant-keyring';
@@ -25,7 +25,7 @@ export type SenderCheck = (source: IngestSource, sender: Sender, judge: Judge) =
 
 export function createSenderCheck(
   { runtime, resources, modules }: LambdaSetup<IngestConfig>,
-  store: Store,
+  store: IntakeStore,
 ): SenderCheck {
   const { hints } = runtime;
   const probe = probeSecrets(store, runtime);

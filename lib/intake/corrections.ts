@@ -1,24 +1,49 @@
 import type { IntakeSource, Subscriber } from '../config/function-configs';
-import { REFRESHED_TYPE } from '../model/event';
+import { type IncomingEvent, REFRESHED_TYPE } from '../model/event';
 import { passesFilter } from '../model/filter';
+import type { FetchedObject } from '../model/object';
+import { parseObjectId } from '../model/object-id';
+import { RANK } from '../model/version';
 import { rulesOf } from '../providers/definition/inspect';
 import { eventKey } from '../store/keys';
-import type { ObjectView } from '../store/objects';
+import { isChangedBy, type ObjectView } from '../store/objects';
 import type { Store } from '../store/store';
 import { take } from '../store/streams';
 import { readField, valueAt } from '../template/fields';
 import { parsePayload } from '../template/payload';
-import type { Routable } from './routing';
-import { subscribes } from './routing';
+import { mirrorsOf } from './mirror-sync';
+import { type Routable, takesType } from './routing';
+import { stateEvent } from './state-event';
 
 /** Of an object's latest events, so many are asked who took them. */
 const MAX_CONSULTED = 100;
+
+/** What the provider's API said of an object, as an event. Destinations take it only if it changes the state. */
+export async function correctionOf(
+  store: Store,
+  source: IntakeSource,
+  destinations: readonly Subscriber[],
+  known: ObjectView,
+  fetched: FetchedObject & { readonly fetchedAtMs: number },
+  nowMs: number,
+): Promise<{ event: IncomingEvent; takers: string[] }> {
+  const { version, deleted, fetchedAtMs } = fetched;
+  const { objectId, subject } = known.object;
+  const state = fetched.state ?? known.state ?? null;
+  const { id, kind, tenant } = parseObjectId(objectId);
+  const event = stateEvent({ id: `${objectId}@${fetchedAtMs}`, tenant, subjectKey: subject?.key }, state);
+  const hearers = await hearersOf(store, source, destinations, known, event, nowMs);
+  const subscribers = [...new Set([...hearers, ...mirrorsOf(destinations, source.name)])];
+  const onlyConfirms = subscribers.length > 0 && !isChangedBy(known.object, state, deleted);
+  const object = { id, kind, version, rank: RANK.fetched, deleted, fetchedAtMs, onlyConfirms };
+  return { event: { ...event, object }, takers: onlyConfirms ? [] : subscribers };
+}
 
 /**
  * The destinations that should hear of a correction. Its payload is the bare state, whereas filters are written for
  * webhooks. So a destination also hears if it took one of the object's events, or would take the latest with this state.
  */
-export async function hearersOf(
+async function hearersOf(
   store: Store,
   { provider }: IntakeSource,
   destinations: readonly Subscriber[],
@@ -27,7 +52,7 @@ export async function hearersOf(
   nowMs: number,
 ): Promise<string[]> {
   const { source, objectId } = object;
-  const willing = destinations.filter((one) => subscribes({ ...one, filter: undefined }, source, correction, nowMs));
+  const willing = destinations.filter((one) => takesType(one, source, correction, nowMs));
   if (willing.every(({ filter }) => !filter)) return willing.map(({ name }) => name);
 
   const entries = await take(store.eventIndex.byObject(source, objectId), MAX_CONSULTED);

@@ -2,18 +2,12 @@ import type { IntakeConfig, IntakeSource, Subscriber } from '../config/function-
 import { Lanes } from '../lanes/lanes';
 import { readLimitKey } from '../lanes/limit-key';
 import { describeError } from '../model/errors';
-import { type IncomingEvent, type Origin, REFRESHED_TYPE, type ReceivedEvent } from '../model/event';
-import type { FetchedObject } from '../model/object';
-import { parseObjectId } from '../model/object-id';
+import type { IncomingEvent, Origin, ReceivedEvent } from '../model/event';
 import { pendingRun, STATE_RUN, UNPARSED_RUN } from '../model/run';
 import { scheduleOf } from '../model/schedule';
-import { RANK } from '../model/version';
 import { proofFieldsOf } from '../providers/definition/inspect';
 import type { LambdaSetup } from '../runtime/runtime';
-import { isChangedBy, type ObjectView } from '../store/objects';
-import type { Store } from '../store/store';
-import { hearersOf } from './corrections';
-import { mirrorsOf } from './mirror-sync';
+import type { IntakeStore } from '../store/intake-store';
 import { PROBE_SOURCE } from './probe-source';
 import { isUnparsed, keeps, subscribersOf } from './routing';
 import { skipsTests } from './test-events';
@@ -28,18 +22,13 @@ export interface Arrival {
 /** The one way in, for webhooks and for what polls find. Each call throws unless the event is safe. */
 export interface Intake {
   accept(source: IntakeSource, event: IncomingEvent, arrival: Arrival): Promise<Acceptance>;
-  /** Stores what the provider's API said of an object. Handlers hear of it only if it corrects the state. */
-  acceptRefreshed(
-    source: IntakeSource,
-    known: ObjectView,
-    fetched: FetchedObject,
-    fetchedAtMs: number,
-  ): Promise<Acceptance>;
+  /** Stores what `correctionOf` gives. */
+  acceptCorrection(source: IntakeSource, event: IncomingEvent, takers: readonly string[]): Promise<Acceptance>;
   /** Stores an object that a backfill has listed, or that an operator replays. */
-  acceptSnapshot(source: IntakeSource, event: IncomingEvent, takers: readonly Subscriber[]): Promise<Acceptance>;
+  acceptState(source: IntakeSource, event: IncomingEvent, takers: readonly Subscriber[]): Promise<Acceptance>;
 }
 
-export function createIntake(setup: LambdaSetup<IntakeConfig>, store: Store): Intake {
+export function createIntake(setup: LambdaSetup<IntakeConfig>, store: IntakeStore): Intake {
   const { config, runtime } = setup;
   const lanes = new Lanes(setup, store);
   const { clock, log } = runtime;
@@ -113,30 +102,9 @@ export function createIntake(setup: LambdaSetup<IntakeConfig>, store: Store): In
       return 'filtered';
     },
 
-    async acceptRefreshed(source, known, fetched, fetchedAtMs) {
-      const state = fetched.state ?? known.state ?? null;
-      const { id, kind, tenant } = parseObjectId(known.object.objectId);
-      const object = { id, kind, version: fetched.version, rank: RANK.fetched, deleted: fetched.deleted, fetchedAtMs };
-      const event: IncomingEvent = {
-        id: `${known.object.objectId}@${fetchedAtMs}`,
-        type: REFRESHED_TYPE,
-        tenant,
-        subjectKey: known.object.subject?.key,
-        object,
-        format: 'json',
-        headers: { 'content-type': 'application/json' },
-        body: Buffer.from(JSON.stringify(state)),
-        payload: state,
-        missing: [],
-      };
-      const hearers = await hearersOf(store, source, destinations, known, event, clock.now());
-      const subscribers = [...new Set([...hearers, ...mirrorsOf(destinations, source.name)])];
-      const onlyConfirms = subscribers.length > 0 && !isChangedBy(known.object, state, fetched.deleted);
-      const marked = { ...event, object: { ...object, onlyConfirms } };
-      return storeAndSend(source, marked, { origin: 'reconcile' }, onlyConfirms ? [] : subscribers);
-    },
+    acceptCorrection: (source, event, takers) => storeAndSend(source, event, { origin: 'reconcile' }, takers),
 
-    acceptSnapshot(source, event, takers) {
+    acceptState(source, event, takers) {
       const names = takers.map(({ name }) => name);
       // It has no place among its object's webhooks to wait for.
       return storeAndSend({ ...source, reorderWindowMs: undefined }, event, { origin: 'reconcile' }, names);

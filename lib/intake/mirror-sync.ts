@@ -1,7 +1,7 @@
 import type { Subscriber } from '../config/function-configs';
+import { mayTake } from '../config/sources-of';
 import type { ReceivedEvent } from '../model/event';
 import { MIRROR_SYNC_TYPE } from '../model/mirror';
-import { matchesAny } from '../model/pattern';
 import { pendingRun } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { Runtime } from '../runtime/runtime';
@@ -16,9 +16,7 @@ interface Syncer {
 
 /** The mirrors that may hold a source's objects. */
 export function mirrorsOf(destinations: readonly Subscriber[], source: string): string[] {
-  const mayMatch = (pattern: string): boolean =>
-    matchesAny([pattern.replace(/:.*/s, '').replace(/\*.*/s, '*')], source);
-  return destinations.filter(({ isMirror, on }) => isMirror && on.some(mayMatch)).map(({ name }) => name);
+  return destinations.filter((one) => one.isMirror && mayTake(one, source)).map(({ name }) => name);
 }
 
 /**

@@ -1,27 +1,22 @@
 import type { IntakeSource, Subscriber } from '../config/function-configs';
-import { type IncomingEvent, REFRESHED_TYPE } from '../model/event';
+import type { IncomingEvent } from '../model/event';
 import { passesFilter } from '../model/filter';
 import { latestOf } from '../model/object';
 import { parseObjectId } from '../model/object-id';
 import { rulesOf } from '../providers/definition/inspect';
 import type { ObjectView } from '../store/objects';
 import { valueAt } from '../template/fields';
-import { JSON_TYPE } from '../template/payload';
+import { stateEvent } from './state-event';
 
 /** The event that gives a destination an object's latest state. `round` keeps one replay's events apart from another's. */
 export function restatementOf({ object, state }: ObjectView, round: string): IncomingEvent {
   const { id, kind, tenant } = parseObjectId(object.objectId);
   const { version, rank, tieBreak, deleted } = latestOf(object);
-  return {
-    ...{ id: `${object.objectId}@replay-${round}`, type: REFRESHED_TYPE },
-    ...{ tenant, subjectKey: object.subject?.key },
-    object: { id, kind, version, rank, tieBreak, deleted, restates: true },
-    format: 'json',
-    headers: { 'content-type': JSON_TYPE },
-    body: Buffer.from(JSON.stringify(state)),
-    payload: state,
-    missing: [],
-  };
+  const ref = { id, kind, version, rank, tieBreak, deleted, restates: true } as const;
+  return stateEvent(
+    { id: `${object.objectId}@replay-${round}`, tenant, subjectKey: object.subject?.key, object: ref },
+    state,
+  );
 }
 
 /** A filter is written for webhooks. These of its fields lie outside their object's state, which is all that is kept. */

@@ -28,7 +28,7 @@ export function keeps(source: IntakeSource, event: Routable): boolean {
 }
 
 /** Whether the source's `events` or filter might have left this event out, could its body be parsed. */
-export function isUnjudged(source: IntakeSource, event: Routable): boolean {
+function isUnjudged(source: IntakeSource, event: Routable): boolean {
   const fields = [...(source.events ? fieldsOf(source.provider.type) : []), ...Object.keys(source.filter ?? {})];
   return event.payload === undefined && fields.some(isOfBody);
 }
@@ -58,11 +58,23 @@ export function subscribersOf(
 /** `happenedAtMs` is the provider's time for the event or, where it gives none, ours. */
 export function subscribes(destination: Subscriber, source: string, event: Routable, happenedAtMs: number): boolean {
   return (
+    takesType(destination, source, event, happenedAtMs) &&
+    passesFilter(destination.filter, (field) => readField(field, event))
+  );
+}
+
+/** Whether it subscribes, its filter aside. */
+export function takesType(
+  destination: Subscriber,
+  source: string,
+  event: Pick<Routable, 'type' | 'madeUp'>,
+  happenedAtMs: number,
+): boolean {
+  return (
     event.type !== MIRROR_SYNC_TYPE &&
     !(destination.signsAsProvider && isOwnEvent(event)) &&
     matchesAny(destination.on, `${source}:${event.type}`) &&
-    happenedAtMs >= (destination.startAtMs ?? -Infinity) &&
-    passesFilter(destination.filter, (field) => readField(field, event))
+    happenedAtMs >= (destination.startAtMs ?? -Infinity)
   );
 }
 

@@ -7,7 +7,8 @@ import { objectIdOf } from '../store/keys';
 import { readField } from '../template/fields';
 import { jsonAt } from '../template/json-text';
 import { stateOf } from '../template/payload';
-import { subscribes } from './routing';
+import { takesType } from './routing';
+import { stateEvent } from './state-event';
 
 /** An object that a backfill has listed, as the event that is stored, and who gets that. */
 export interface Snapshot {
@@ -22,12 +23,9 @@ export function snapshotTakers(
   about: readonly string[],
   nowMs: number,
 ): Subscriber[] {
-  const refreshed = { type: REFRESHED_TYPE, payload: undefined, headers: {} };
   const mirrorsKind = ({ isMirror, on }: Subscriber): boolean =>
     isMirror === true && on.some((pattern) => about.some((type) => overlap(pattern, `${source}:${type}`)));
-  return destinations.filter(
-    (one) => mirrorsKind(one) || subscribes({ ...one, filter: undefined }, source, refreshed, nowMs),
-  );
+  return destinations.filter((one) => mirrorsKind(one) || takesType(one, source, { type: REFRESHED_TYPE }, nowMs));
 }
 
 /** `listed` has a webhook's shape, for which filters are written. The stored payload is the bare state, as a correction's is. */
@@ -39,16 +37,13 @@ export function snapshotOf(
   startedAtMs: number,
 ): Snapshot {
   const { id, kind, version, deleted, address, fetchedAtMs, statePath } = listed.object as ObjectRef;
-  const event: IncomingEvent = {
-    ...{ id: `${objectIdOf(listed)}@${startedAtMs}`, type: REFRESHED_TYPE },
-    ...{ tenant: listed.tenant, subject: listed.subject, mode: listed.mode, madeUp: listed.madeUp },
-    object: { id, kind, version, rank: RANK.fetched, deleted, address, fetchedAtMs, onlyConfirms: false },
-    format: 'json',
-    headers: { 'content-type': 'application/json' },
-    body: statePath ? Buffer.from(jsonAt(listed.body.toString(), statePath)) : listed.body,
-    payload: stateOf(listed.payload, statePath),
-    missing: [],
-  };
+  const { tenant, subject, mode, madeUp } = listed;
+  const object = { id, kind, version, rank: RANK.fetched, deleted, address, fetchedAtMs, onlyConfirms: false };
+  const event = stateEvent(
+    { id: `${objectIdOf(listed)}@${startedAtMs}`, tenant, subject, mode, madeUp, object },
+    stateOf(listed.payload, statePath),
+    statePath ? Buffer.from(jsonAt(listed.body.toString(), statePath)) : listed.body,
+  );
   const read = (field: string): unknown => readField(field, listed) ?? readField(field, event);
   const takers = snapshotTakers(source, destinations, about, startedAtMs);
   return { event, takers: takers.filter(({ filter }) => passesFilter(filter, read)) };

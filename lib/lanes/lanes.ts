@@ -3,8 +3,8 @@ import type { ReceivedEvent } from '../model/event';
 import { DEFAULT_WORKERS, groupsOf, type Limits, shareOf } from '../model/flow';
 import { type EventRecord, isAdmitted } from '../model/progress';
 import type { Resources } from '../runtime/runtime';
-import { gateKey, groupOf } from '../store/keys';
-import type { Store } from '../store/store';
+import type { IntakeStore } from '../store/intake-store';
+import { gateKey, groupOf, laneIdOf } from '../store/keys';
 import { storedLimitKey } from './limit-key';
 
 export type Lane = 'main' | 'side' | 'own';
@@ -35,7 +35,7 @@ export interface Nudging {
 export class Lanes {
   constructor(
     private readonly setup: LanesSetup,
-    private readonly store: Store,
+    private readonly store: IntakeStore,
   ) {}
 
   get workers(): number {
@@ -61,14 +61,14 @@ export class Lanes {
     const limits = this.limitsOf(destination);
     const groups = limits ? groupsOf(limits, this.workers) : shareOf(this.workers);
     const index = Buffer.from(groupOf(event).slice(2), 'base64url').readUInt32BE() % groups;
-    const group = `${this.store.progress.laneFor(destination)}.${limitKey}.${index}`;
+    const group = `${this.idOf(destination)}.${limitKey}.${index}`;
     return { lane: limits ? 'own' : 'side', destination, group };
   }
 
   /** Undefined if the run must go through the main lane, to run there or to be handed on. */
   knownPlaceOf(name: string, event: Sendable, sidelined: readonly string[]): Place | undefined {
     // A destination that has recovered must not flood the main lane with its backlog.
-    const isAside = event.aside?.includes(this.store.progress.laneFor(name));
+    const isAside = event.aside?.includes(this.idOf(name));
     if (!isAdmitted(event) || (this.laneOf(name, sidelined) === 'main' && !isAside)) return undefined;
     const limits = this.limitsOf(name);
     // A key that takes the body to tell is put right by the lane's worker.
@@ -81,7 +81,7 @@ export class Lanes {
 
   /** What an event should note as `aside`, when it is sent out of the main lane for these destinations. */
   asideAmong(names: readonly string[]): string[] {
-    return names.filter((name) => !this.limitsOf(name)).map((name) => this.store.progress.laneFor(name));
+    return names.filter((name) => !this.limitsOf(name)).map((name) => this.idOf(name));
   }
 
   /** A nudge to the main lane is always right. Going past it keeps one destination's backlog out of the others' queue. */
@@ -95,6 +95,10 @@ export class Lanes {
   async send(event: ReceivedEvent, { lane, destination, group }: Place, hops = 0): Promise<void> {
     const errand = { lane, destination: this.store.destinationNames.toStored(destination) };
     await this.store.queue.sendErrand(event, errand, group, hops);
+  }
+
+  private idOf(destination: string): string {
+    return laneIdOf(this.store.destinationNames.toStored(destination));
   }
 }
 

@@ -129,7 +129,7 @@ export class LocalInbox {
   /** Starts the polls, and has `/health` answer 200. For whoever started the inbox, once its own setup is done too. */
   begin(): void {
     this.isReady = true;
-    void this.repeat(1_000, () => this.reconcile({ task: 'polls' }));
+    void this.repeat(1_000, 'poll-failed', () => this.reconcile({ task: 'polls' }));
   }
 
   connection(): Connection {
@@ -251,8 +251,8 @@ export class LocalInbox {
     this.dispatcher = dispatcher;
     this.watchQueues();
 
-    void this.repeat(1_000, () => this.sweep());
-    void this.repeat(HOUR_MS, () => this.deleteExpired());
+    void this.repeat(1_000, 'sweep-failed', () => this.sweep());
+    void this.repeat(HOUR_MS, 'expiry-failed', () => this.deleteExpired());
   }
 
   private activate(deployment: Deployment): void {
@@ -276,12 +276,12 @@ export class LocalInbox {
     for (const [url, workers] of consumedQueues(config, resources)) this.dispatcher?.watch(url, workers);
   }
 
-  private async repeat(everyMs: number, task: () => Promise<unknown>): Promise<void> {
+  private async repeat(everyMs: number, failure: string, task: () => Promise<unknown>): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted) {
       const pause = setTimeout(everyMs, undefined, { signal }).catch(() => undefined);
       await task().catch((error: unknown) =>
-        this.log({ level: 'error', message: 'sweep-failed', detail: describeError(error) }),
+        this.log({ level: 'error', message: failure, detail: describeError(error) }),
       );
       await pause;
     }

@@ -18,7 +18,7 @@ export const MAX_UNPROVEN_VALUES = 50_000;
 /** Of a body that has to be unwrapped to find its proof. Each layer copies it several times. */
 export const MAX_WRAPPED_PROOF_BYTES = 1024 * 1024;
 
-/** A larger body is not parsed to see whether it is a handshake, or for anything else that can wait for its proof. */
+/** A larger body is not parsed before its proof, as to see whether it is a handshake. */
 export const MAX_GLIMPSED_BYTES = 64 * 1024;
 
 export const MAX_FORM_PARTS = 1_000;

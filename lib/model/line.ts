@@ -24,7 +24,7 @@ export interface Account extends Report {
 }
 
 /** Each write is billed on all of them. An event that finds no room waits all the same, and joins when it can. */
-export const MAX_MEMBERS = 2_000;
+const MAX_MEMBERS = 2_000;
 
 const MIN_RECHECK_MS = 60_000;
 const MAX_RECHECK_MS = 3_600_000;

@@ -1,5 +1,6 @@
 import { suggestion } from '../config/nearest';
 import type { Source } from '../config/resolved';
+import { callsProvider } from '../config/source-traits';
 import { snapshotTakers } from '../intake/snapshots';
 import { refuseIfPaused } from '../intake/trickle';
 import { UserError } from '../model/errors';
@@ -7,8 +8,8 @@ import { pendingRun } from '../model/run';
 import { type Kind, listedKinds } from '../providers/definition/inspect-api';
 import { kindsInScope } from '../reconcile/backfill-scope';
 import type { BackfillTask, PollReport } from '../reconcile/task';
-import { type Inbox, isoTime, sourceNamed } from './inbox';
-import { apiDefinitionOf, keepsApiKey } from './provider-api';
+import { assertUpToDate, type Inbox, isoTime, sourceNamed } from './inbox';
+import { apiDefinitionOf } from './provider-api';
 import { refuseApiForTenants } from './tenants';
 
 export interface BackfillRequest {
@@ -130,9 +131,9 @@ function kindsOf({ isOutdated }: Inbox, source: Source, asked: readonly string[]
   const { name } = source;
   const listed = listedKinds(apiDefinitionOf(source));
   if (listed.length === 0) throw new UserError(`no lists of objects are known for ${name}; describe them in its "api"`);
-  if (!keepsApiKey(source)) throw new UserError(`${name} has no place for an API key; give it "reconcile", and deploy`);
-  if (isOutdated || !source.provider.api)
-    throw new UserError('the deployed release cannot backfill; deploy this one first');
+  if (!callsProvider(source))
+    throw new UserError(`${name} has no place for an API key; give it "reconcile", and deploy`);
+  assertUpToDate({ isOutdated: isOutdated || !source.provider.api }, 'cannot backfill');
   const names = listed.map(([kind]) => kind);
   const wanted = asked
     ?.flatMap((typed) => typed.split(','))

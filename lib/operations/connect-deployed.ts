@@ -12,7 +12,7 @@ import { systemRuntime } from '../runtime/system';
 import { INBOXES_PATH, MANIFEST_FORMAT, type Manifest, partsPath, unpackConfig } from '../store/manifest';
 import type { AlarmTopic, ClientSettings, Connection } from './connection';
 import { readDeployedLog } from './deployed-log';
-import { isDenial } from './explain-error';
+import { isAuthFailure, SIGN_IN } from './explain-error';
 
 export interface DeployedTarget {
   /** Needed where a region has several. */
@@ -26,8 +26,6 @@ const CALL_TIMEOUT_MS = 30_000;
 const INVOKE_TIMEOUT_MS = 150_000;
 /** `status` is useful without this answer, and must not wait long for it. */
 const SUBSCRIPTIONS_TIMEOUT_MS = 5_000;
-
-const SIGN_IN = 'sign in (aws sso login), or choose a profile with AWS_PROFILE';
 
 /** Finds an inbox by the manifest that its stack has published. */
 export async function connectDeployed(target: DeployedTarget = {}): Promise<Connection> {
@@ -80,12 +78,15 @@ async function readParameters(client: SSMClient, Path: string, region: string): 
       for (const { Name = '', Value = '' } of Parameters) found.set(posix.basename(Name), Value);
     }
   } catch (cause) {
-    throw new UserError(explain(cause, Path, region), { cause, code: isDenial(cause) ? 'denied' : 'unavailable' });
+    throw new UserError(whyUnreadable(cause, Path, region), {
+      cause,
+      code: isAuthFailure(cause) ? 'denied' : 'unavailable',
+    });
   }
   return found;
 }
 
-function explain(error: unknown, path: string, region: string): string {
+function whyUnreadable(error: unknown, path: string, region: string): string {
   switch (errorName(error)) {
     case 'CredentialsProviderError':
     case 'TokenProviderError':

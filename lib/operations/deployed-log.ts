@@ -7,7 +7,7 @@ import {
 import { describeError, errorName, UserError } from '../model/errors';
 import type { LogEntry } from '../runtime/log';
 import { isSought, type LogQuery } from './connection';
-import { explainError, isDenial } from './explain-error';
+import { explainError, isAuthFailure } from './explain-error';
 
 type TimedEntry = LogEntry & { readonly atMs: number };
 
@@ -27,7 +27,7 @@ export async function readDeployedLog(
   } catch (cause) {
     const region = await client.config.region();
     const message = `could not read the log group ${logGroupName} in ${region}: ${explain(cause, logGroupName, region)}`;
-    throw new UserError(message, { cause, code: isDenial(cause) ? 'denied' : 'unavailable' });
+    throw new UserError(message, { cause, code: isAuthFailure(cause) ? 'denied' : 'unavailable' });
   }
 }
 

@@ -1,6 +1,6 @@
 import { chainOf, describeError, errorName } from '../model/errors';
 
-const SIGN_IN = 'sign in (aws sso login), or choose a profile with AWS_PROFILE';
+export const SIGN_IN = 'sign in (aws sso login), or choose a profile with AWS_PROFILE';
 
 /** The services spell each of these in their own ways. */
 const SIGNED_OUT: readonly (readonly [names: RegExp, cause: string])[] = [
@@ -11,6 +11,8 @@ const SIGNED_OUT: readonly (readonly [names: RegExp, cause: string])[] = [
 
 /** An operation's failure, with the fix where one is known. */
 export function explainError(error: unknown): string {
+  // It has said cause and fix already, and must not be cut short.
+  if (errorName(error) === 'UserError') return (error as Error).message;
   const text = describeError(error);
   const cause = signOutCause(error);
   if (cause) return `${cause} (${text}); ${SIGN_IN}`;
@@ -30,7 +32,7 @@ export function isSignedOut(error: unknown): boolean {
 }
 
 /** Whether AWS has refused the caller's identity, or the caller has none. */
-export function isDenial(error: unknown): boolean {
+export function isAuthFailure(error: unknown): boolean {
   return signOutCause(error) !== undefined || /^(AccessDenied|InvalidSignature)/.test(errorName(error) ?? '');
 }
 

@@ -2,7 +2,7 @@ import { errorName, UserError } from '../model/errors';
 import { parseObjectId } from '../model/object-id';
 import type { StoredObject } from '../store/object-item';
 import { Roster } from '../store/roster';
-import { type Inbox, sourceNamed } from './inbox';
+import { assertUpToDate, type Inbox, sourceNamed } from './inbox';
 import { assertSubjectIndex, assertSubjects } from './subjects';
 
 /** All that is given must hold. */
@@ -54,10 +54,7 @@ async function* candidates(
 async function completeRoster(inbox: Inbox, onMigrating?: OnMigrating): Promise<void> {
   const roster = new Roster(inbox.store.table, inbox.runtime);
   if (await roster.isComplete()) return;
-  if (inbox.isOutdated)
-    throw new UserError('the deployed release keeps no list of its objects; deploy this one first', {
-      code: 'outdated',
-    });
+  assertUpToDate(inbox, 'keeps no list of its objects');
   onMigrating?.(0);
   await roster.fill(onMigrating).catch((cause: unknown) => {
     if (!errorName(cause)?.startsWith('AccessDenied')) throw cause;

@@ -39,6 +39,14 @@ export function destinationNamed({ config }: Pick<Inbox, 'config'>, name: string
   return named('destination', config.destinations, name);
 }
 
+/** For what needs the functions of this release. `lack` is what those of an earlier one do, as "cannot backfill". */
+export function assertUpToDate({ isOutdated }: Pick<Inbox, 'isOutdated'>, lack: string): void {
+  if (isOutdated)
+    throw new UserError(`the deployed inbox runs an earlier release, which ${lack}; deploy this one first`, {
+      code: 'outdated',
+    });
+}
+
 /** The address at which the inbox itself takes a source's webhooks. */
 export function urlOf({ baseUrl }: Pick<Inbox, 'baseUrl'>, source: string): string {
   return `${baseUrl.replace(/\/$/, '')}/webhooks/${source}`;

@@ -6,7 +6,7 @@ import type { StoredObject } from '../store/object-item';
 import type { ObjectView } from '../store/objects';
 import { inBatches } from '../store/streams';
 import { findObjects, type ObjectFilter, type OnMigrating } from './find-objects';
-import { type Inbox, isoTime, sourceNamed } from './inbox';
+import { assertUpToDate, type Inbox, isoTime, sourceNamed } from './inbox';
 import { maskingOf } from './masking';
 import { resolveObjectId } from './resolve-object';
 import { timeOf } from './version-time';
@@ -104,10 +104,7 @@ export async function dismissDoubts(inbox: Inbox, source: string, id: string): P
 
 /** Forgets an object's version, so that its next event is current. With `revision`, only if it still has that one. */
 export async function planReset(inbox: Inbox, source: string, id: string, revision?: number): Promise<ResetPlan> {
-  if (inbox.isOutdated)
-    throw new UserError(
-      `${inbox.resources.name} runs an earlier release, which could not read a reset object; deploy first`,
-    );
+  assertUpToDate(inbox, 'could not read a reset object');
   const { object } = await requireObject(inbox, source, id);
   if (revision !== undefined && revision !== object.revision) throw changedError(inbox, object);
   return {

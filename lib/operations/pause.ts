@@ -1,7 +1,6 @@
-import { UserError } from '../model/errors';
 import { pauseNameOf } from '../model/pauses';
 import { liftHolds } from './holds';
-import { destinationNamed, type Inbox, sourceNamed } from './inbox';
+import { assertUpToDate, destinationNamed, type Inbox, sourceNamed } from './inbox';
 
 /** Its events are still accepted, and spend no attempts. */
 export async function pause(inbox: Inbox, destination: string): Promise<void> {
@@ -20,10 +19,7 @@ export async function resume(inbox: Inbox, destination: string): Promise<void> {
 /** Holds all that the source's events would run. They are still accepted, and still update their objects. */
 export async function pauseSource(inbox: Inbox, source: string): Promise<void> {
   const { name } = sourceNamed(inbox, source);
-  if (inbox.isOutdated)
-    throw new UserError(
-      'the deployed inbox is of an earlier release, which cannot pause a source; deploy it first, or pause destinations',
-    );
+  assertUpToDate(inbox, 'can pause only destinations');
   await inbox.store.control.pause(pauseNameOf(name));
 }
 

@@ -12,11 +12,6 @@ export function apiDefinitionOf({ provider }: Source): ApiDefinition {
   return (provider.api ?? presetOf(provider)?.api) || {};
 }
 
-/** Whether the inbox has a place for the source's API key. */
-export function keepsApiKey({ reconcile, refetch }: Source): boolean {
-  return reconcile !== undefined || refetch !== undefined;
-}
-
 /** For calls to a source's provider from the operator's own machine. */
 export function openSession({ runtime }: Inbox, source: Source, apiKey: string): Session {
   const definition = apiDefinitionOf(source);

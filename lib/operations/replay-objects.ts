@@ -12,7 +12,7 @@ import { hasState, type StoredObject } from '../store/object-item';
 import type { ObjectView } from '../store/objects';
 import { eachAtOnce } from '../store/streams';
 import { findObjects, type ObjectFilter, type OnMigrating } from './find-objects';
-import { destinationNamed, type Inbox, sourceNamed } from './inbox';
+import { assertUpToDate, destinationNamed, type Inbox, sourceNamed } from './inbox';
 
 export interface ObjectReplayRequest extends Omit<ObjectFilter, 'subject'> {
   readonly destination: string;
@@ -71,10 +71,10 @@ export async function planObjectReplay(
     const runs = { [destination.name]: pendingRun(startedAtMs) };
     for (const { name } of sources) await refuseIfPaused(store, name, runs);
     // A replay that was interrupted keeps its round, so that the events which it had stored are duplicates now.
-    const round = await store.control.roundOf(
+    const round = await store.bulkRounds.of(
       JSON.stringify(['objects', destination.name, request.source, tenant, kind]),
     );
-    await store.control.beginRound(round);
+    await store.bulkRounds.begin(round);
     const intake = createIntake({ ...inbox, modules: {} }, store);
     const trickle = new Trickle(runtime, store, startedAtMs);
     let done = 0;
@@ -85,7 +85,7 @@ export async function planObjectReplay(
         const view = object && (await wanted(source, object));
         if (view?.state === undefined) return;
         const event = restatementOf(view, round.id);
-        await intake.acceptSnapshot(source, event, [destination]);
+        await intake.acceptState(source, event, [destination]);
         await trickle.awaitFirstAttempts(source.name, event.id);
         done++;
         onProgress?.(done);
@@ -93,7 +93,7 @@ export async function planObjectReplay(
       const objects = findObjects(inbox, { source: source.name, tenant, kind });
       await eachAtOnce(objects, windowFor([destination], resources.workers), give);
     }
-    await store.control.endRound(round);
+    await store.bulkRounds.end(round);
     return done;
   }
 
@@ -102,8 +102,7 @@ export async function planObjectReplay(
 
 function sourcesFor(inbox: Inbox, destination: Destination, request: ObjectReplayRequest): Source[] {
   const { name } = destination;
-  if (inbox.isOutdated)
-    throw new UserError('the deployed release cannot replay objects; deploy this one first', { code: 'outdated' });
+  assertUpToDate(inbox, 'cannot replay objects');
   if (destination.signsAsProvider)
     throw new UserError(`${name} signs as the provider, and gets only what a provider sent; use events replay instead`);
   const sources =

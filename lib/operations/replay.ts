@@ -1,9 +1,9 @@
 import type { Destination } from '../config/resolved';
-import { subscribes } from '../intake/routing';
+import { subscribes, takesType } from '../intake/routing';
 import { UserError } from '../model/errors';
 import { pauseNameOf } from '../model/pauses';
 import { isOwnRun, isUnsettled, pendingRun, type Run, revive } from '../model/run';
-import type { Round } from '../store/control';
+import type { Round } from '../store/bulk-rounds';
 import type { StoredEvent } from '../store/event-item';
 import { parsePayload } from '../template/payload';
 import { type EventFilter, isOneId, matchingRuns } from './event-filter';
@@ -52,7 +52,7 @@ export async function planReplay(
       .filter(([, value]) => value)
       .sort(),
   );
-  const round = rerun ? await store.control.roundOf(command) : undefined;
+  const round = rerun ? await store.bulkRounds.of(command) : undefined;
   const marked = (run: Run): Run =>
     round ? { ...run, reachedBy: [...(run.reachedBy ?? []), round.id].slice(-MAX_ROUNDS_MARKED) } : run;
 
@@ -96,9 +96,9 @@ export async function planReplay(
   return {
     ...plan,
     async apply(options) {
-      await store.control.beginRound(round);
+      await store.bulkRounds.begin(round);
       const result = await plan.apply(options);
-      if (result.busy === 0) await store.control.endRound(round);
+      if (result.busy === 0) await store.bulkRounds.end(round);
       return result;
     },
   };
@@ -153,8 +153,7 @@ function assertNoRepeatedWrites(
 async function isOwed({ store }: Inbox, destination: Destination, event: StoredEvent): Promise<boolean> {
   if (event.erased || Object.hasOwn(event.runs, destination.name)) return false;
   const happenedAtMs = event.occurredAtMs ?? event.receivedAtMs;
-  const unread = { type: event.type, payload: undefined, headers: {} };
-  if (!subscribes({ ...destination, filter: undefined }, event.source, unread, happenedAtMs)) return false;
+  if (!takesType(destination, event.source, { type: event.type }, happenedAtMs)) return false;
   if (!destination.filter) return true;
   const { headers, body } = (await store.events.contentIfAny(event)) ?? {};
   if (!headers || !body) return false;

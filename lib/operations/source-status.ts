@@ -1,15 +1,14 @@
 import pMap from 'p-map';
 import type { Source } from '../config/resolved';
+import { callsProvider } from '../config/source-traits';
 import { type EndpointState, endpointProblem } from '../model/endpoint';
 import { watchesEndpoint } from '../providers/abilities';
 import { apiOf, listedKinds } from '../providers/definition/inspect-api';
 import { endpointRemedy } from '../providers/endpoint-remedy';
 import type { IndexEntry } from '../store/event-index';
-import { LastEvents } from '../store/last-events';
 import type { Generations } from '../store/secret-admin';
 import { type UnfinishedBackfill, unfinishedBackfill } from './backfill';
 import { type Inbox, isoTime, publicUrlOf } from './inbox';
-import { keepsApiKey } from './provider-api';
 
 export type SecretState = 'set' | 'not-set';
 
@@ -50,10 +49,10 @@ const LOST_SHOWN_MS = 7 * 86_400_000;
 
 /** `recent` has the inbox's latest events, newest first. */
 export async function sourceStatuses(inbox: Inbox, recent: readonly IndexEntry[]): Promise<SourceStatus[]> {
-  const { config, store, runtime } = inbox;
+  const { config, store } = inbox;
   const recentOf = (name: string): IndexEntry[] => recent.filter(({ source }) => source === name);
   const quiet = Object.keys(config.sources).filter((name) => recentOf(name).length === 0);
-  const { found, cutAtMs } = await new LastEvents(store.table, runtime).of(quiet);
+  const { found, cutAtMs } = await store.lastEvents.of(quiet);
   const statusOf = async (source: Source): Promise<SourceStatus> => {
     const last = found.get(source.name);
     const latest = last ? [last] : recentOf(source.name).slice(0, RECENT_PER_SOURCE);
@@ -85,7 +84,7 @@ async function sourceStatus(inbox: Inbox, source: Source, latest: readonly Index
     previousSecretUsedAt: isoTime(
       events.find(({ secretGeneration = '' }) => earlier.includes(secretGeneration))?.receivedAtMs,
     ),
-    apiKey: keepsApiKey(source) ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
+    apiKey: callsProvider(source) ? await secretState(inbox, store.secrets.apiKeyRef(source).id) : null,
     lastEventAt: isoTime(latest[0]?.receivedAtMs),
     poll: poll
       ? {

@@ -1,6 +1,6 @@
 import { bounded } from '../model/errors';
 import { type Difference, differencesOf } from '../template/json-diff';
-import { spanAt } from '../template/json-text';
+import { jsonAt } from '../template/json-text';
 import { payloadText } from '../template/payload-text';
 import type { Inbox } from './inbox';
 import { maskedBody } from './masking';
@@ -36,10 +36,7 @@ async function stateText(inbox: Inbox, source: string, id: string): Promise<stri
   const content = event?.object && !event.erased ? await inbox.store.events.contentIfAny(event) : undefined;
   const body = event && content && maskedBody(inbox, event, content.body).value;
   const text = body && payloadText(body, event.format);
-  const path = event?.object?.statePath;
-  if (text === undefined || !path) return text;
-  const span = spanAt(Buffer.from(text).toString('latin1'), path);
-  return span ? Buffer.from(text).subarray(span.start, span.end).toString() : 'null';
+  return text && jsonAt(text, event?.object?.statePath ?? '');
 }
 
 function shortened({ path, from, to }: Difference): Difference {

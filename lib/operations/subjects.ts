@@ -1,19 +1,17 @@
+import { givesSubjects } from '../config/source-traits';
 import { UserError } from '../model/errors';
-import type { Inbox } from './inbox';
+import { assertUpToDate, type Inbox } from './inbox';
 
-/** Whether that source, or any, gives its events a subject. A provider module may do so without config knowing. */
-export function hasSubjects({ config }: Inbox, source?: string): boolean {
-  return Object.values(config.sources).some(
-    ({ name, provider }) => name === (source ?? name) && (provider.subject ?? provider.module),
+/** Whether that source, or any, gives its events a subject. */
+export function hasSubjects({ config, isOutdated }: Inbox, source?: string): boolean {
+  return (
+    !isOutdated && Object.values(config.sources).some((one) => one.name === (source ?? one.name) && givesSubjects(one))
   );
 }
 
 /** Before a search by subject. */
-export function assertSubjectIndex({ isOutdated, resources }: Inbox): void {
-  if (isOutdated)
-    throw new UserError(`${resources.name} runs an earlier release, which has no subjects; deploy first`, {
-      code: 'outdated',
-    });
+export function assertSubjectIndex(inbox: Inbox): void {
+  assertUpToDate(inbox, 'has no subjects');
 }
 
 /** After a search by subject that has found nothing, which must not pass for proof that nothing is stored. */

@@ -20,7 +20,7 @@ export interface Address {
 
 type Fields = Readonly<Record<string, unknown>>;
 
-export const ADDRESS_FORM =
+const ADDRESS_FORM =
   'a URL, as postgres://USER:PASSWORD@HOST:5432/DATABASE, or JSON with host, username and password, as RDS writes it';
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;

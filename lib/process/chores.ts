@@ -8,14 +8,12 @@ import { discard, isUnsettled } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { DueChore } from '../store/chores';
-import { LastEvents } from '../store/last-events';
 import { hasState } from '../store/object-item';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
 import { learnModes } from './learn-modes';
 
 const DAY_MS = 86_400_000;
-const PASS_EVERY_MS = 7 * DAY_MS;
 /** A retry of a delivery uploads to the same address for up to a day, and may yet give it an item. */
 const STRAY_WAIT_MS = 2 * DAY_MS;
 const BATCH_SIZE = 25;
@@ -67,9 +65,9 @@ export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Stor
 
   /** One page in each sweep, so that a pass costs little however large the bucket is. */
   async function searchBucket(): Promise<void> {
-    const bookmark = await store.strayBodies.openPass();
-    const { beganAtMs = -Infinity, after } = bookmark.value ?? {};
-    if (after === undefined && clock.now() < beganAtMs + PASS_EVERY_MS) return;
+    const bookmark = await store.strayBodies.openPassIfDue();
+    if (!bookmark) return;
+    const { beganAtMs = 0, after } = bookmark.value ?? {};
     const { locations, last } = await store.bodies.list(after);
     const add = (target: string): Promise<void> => store.chores.add({ kind: 'stray-body', target }, STRAY_WAIT_MS);
     await pMap(await store.strayBodies.among(locations), add, { concurrency: BATCH_SIZE });
@@ -82,5 +80,5 @@ export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Stor
     if (clock.now() >= stopAtMs) return;
   }
   if (clock.now() < stopAtMs) await searchBucket().catch(report);
-  if (clock.now() < stopAtMs) await new LastEvents(store.table, setup.runtime).bringUpToDate(stopAtMs).catch(report);
+  if (clock.now() < stopAtMs) await store.lastEvents.bringUpToDate(stopAtMs).catch(report);
 }

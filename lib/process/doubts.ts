@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { ReconcilerConfig } from '../config/function-configs';
+import { correctionOf } from '../intake/corrections';
 import type { Intake } from '../intake/intake';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
@@ -48,7 +49,9 @@ export function createDoubtSettler(setup: LambdaSetup<ReconcilerConfig>, store: 
     const fetched = await refetch(source, known, await topPayload(known.object));
     // An API that lags behind its own webhooks settles nothing.
     if (fetched === 'unsupported' || fetched.version.value < (versionToReach(known.object)?.value ?? 0n)) return;
-    await intake.acceptRefreshed(source, known, fetched, fetched.fetchedAtMs);
+    const destinations = Object.values(config.destinations);
+    const { event, takers } = await correctionOf(store, source, destinations, known, fetched, clock.now());
+    await intake.acceptCorrection(source, event, takers);
   }
 
   /** Resolves to the failure, if there is one. `failures` counts those in a row, by source. */

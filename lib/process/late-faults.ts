@@ -8,12 +8,14 @@ import type { LambdaSetup } from '../runtime/runtime';
 import type { StoredEvent } from '../store/event-item';
 import type { Store } from '../store/store';
 import type { LateFault } from './attempt';
+import type { Mask } from './discretion';
 
 /** The attempt whose handler left the work behind. */
 export interface Culprit {
   readonly event: StoredEvent;
   readonly destination: string;
   readonly attempt: number;
+  readonly mask: Mask;
   /** Whether its run should die, for an operator to redrive. */
   readonly isFatal: boolean;
 }
@@ -38,7 +40,7 @@ export class LateFaults {
       level: hadFailed ? 'warn' : 'error',
       message: 'late-work',
       ...{ source: event.source, eventId: event.id, deliveryId: event.deliveryId, type: event.type },
-      ...{ destination, attempt, ...logged(error), privateDetail: describeError(error) },
+      ...{ destination, attempt, ...logged(error), privateDetail: culprit.mask(describeError(error)) },
       metrics: hadFailed ? undefined : { LateWrites: 1 },
     });
     if (hadFailed) return;
@@ -65,7 +67,7 @@ export class LateFaults {
       return false;
 
     const runs = withRun(event.runs, fault.destination, (run) =>
-      faultAfterwards(run, fault.attempt, describeError(fault.error), fault.isFatal),
+      faultAfterwards(run, fault.attempt, fault.mask(describeError(fault.error)), fault.isFatal),
     );
     if (runs[fault.destination] === event.runs[fault.destination]) return true;
     const schedule = scheduleOf(runs, { nowMs, retentionMs: config.retentionMs, letter: event.letter });

@@ -11,14 +11,11 @@ import { MIRROR_SYNC_TYPE } from '../model/mirror';
 import { withRun } from '../model/progress';
 import type { Attempt, Run } from '../model/run';
 import { givingUpKey, isOnLastAttempt, STATE_RUN, skip, succeed, UNPARSED_RUN } from '../model/run';
-import { secretFieldsOf } from '../providers/definition/inspect';
-import { withoutEchoes } from '../providers/read/echoes';
 import type { StoredEvent } from '../store/event-item';
 import { groupOf, onceKey } from '../store/keys';
 import type { Change, Commit } from '../store/progress';
-import { parentIn } from '../template/parent';
-import { parsePayload } from '../template/payload';
 import { type AttemptResult, attempt, businessKeyOf, idempotencyKeyOf, type LateFault } from './attempt';
+import { discreet, maskFor } from './discretion';
 import type { Prepared } from './event-view';
 import { toInboxEvent } from './event-view';
 import { holdBack, isStaleAt } from './lining-up';
@@ -34,9 +31,10 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
   const { store, resources, runtime, lateFaults } = worker.setup;
   let atMs = runtime.clock.now();
   let turn = begun;
+  const mask = maskFor(worker, begun);
   const timed = (): Attempt => ({ atMs, durationMs: runtime.clock.now() - atMs });
   const result = (change: (run: Run) => Run): Change =>
-    worker.changeTo(turn, ({ event }) => withRun(event.runs, name, (run) => discreet(worker, turn, change(run))));
+    worker.changeTo(turn, ({ event }) => withRun(event.runs, name, (run) => discreet(change(run), mask)));
   const failure = (error: unknown, made = timed()): Change =>
     result((run) => worker.failedWith(name, run, made, error));
 
@@ -101,7 +99,7 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
           isLastAttempt: isOnLastAttempt(run, destination.retryMs),
         },
         {
-          onLate: (fault) => lateFaults.report({ ...culprit, isFatal: isFatal(fault) }, fault),
+          onLate: (fault) => lateFaults.report({ ...culprit, mask, isFatal: isFatal(fault) }, fault),
           onOverrun: (ended) => worker.overrun.watch(ended),
         },
       );
@@ -161,23 +159,6 @@ function postpone(
     waiting,
     worker.changeTo(waiting, ({ event }) => withRun(event.runs, name, (run) => ({ ...run, slot }))),
   );
-}
-
-/** The run, with the event's credentials masked in what its latest attempt was told. */
-function discreet({ setup }: Worker, { event, prepared }: WorkerTurn, run: Run): Run {
-  const provider = setup.config.sources[event.source]?.provider;
-  const { history = [] } = run;
-  const latest = history.at(-1);
-  if (!provider || !prepared || !latest || (latest.error ?? latest.reply) === undefined) return run;
-  // Most providers have none, and then the body need not be parsed again.
-  if (secretFieldsOf(provider).length === 0) return run;
-  const { body, context } = prepared.content;
-  const roots = { body: parsePayload(body, event.format), parent: parentIn(context?.wrappers) };
-  const mask = (text: string | undefined): string | undefined => text && withoutEchoes(text, provider, roots);
-  return {
-    ...run,
-    history: [...history.slice(0, -1), { ...latest, error: mask(latest.error), reply: mask(latest.reply) }],
-  };
 }
 
 /** The turn with a `once` key in hand, the event that owns the key instead, or undefined if the claim was lost. */

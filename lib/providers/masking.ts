@@ -1,10 +1,11 @@
 import type { BodyFormat, HeaderMap } from '../model/event';
 import { keysOfPath, splitField } from '../template/fields';
 import { type IsSecret, isWithin, type Masked, maskBody, maskValue } from '../template/mask';
-import { rulesOf, secretFieldsOf } from './definition/inspect';
+import { secretFieldsOf } from './definition/inspect';
 import type { ProviderSettings } from './definition/settings';
 import { PRESETS } from './presets';
 import { looksLikeCredential } from './read/credential-names';
+import { stateSecretsOf } from './read/state-secrets';
 import { storedHeaders } from './read/stored-headers';
 import { presetOf } from './resolve';
 
@@ -44,21 +45,12 @@ export class Masking {
 
   /** A state does not say where in its event it lay, so each place that a rule gives is tried. */
   state(state: unknown): Masked<unknown> {
-    return maskValue(state, this.matcher(this.stateFields()));
+    return maskValue(state, this.matcher(stateSecretsOf(this.known)));
   }
 
   /** For a correction, whose whole body is a state. */
   stateBody(body: Buffer): Masked<Buffer> {
-    return maskBody(body, 'json', this.matcher(this.stateFields()));
-  }
-
-  private stateFields(): Keys[] {
-    const states = new Set(this.known.flatMap(rulesOf).map(({ state = 'body' }) => splitField(state)[1]));
-    return [...states].map(keysOfPath).flatMap((state) =>
-      this.fieldsUnder('body')
-        .filter((keys) => state.every((key, index) => index >= keys.length || keys[index] === key))
-        .map((keys) => keys.slice(state.length)),
-    );
+    return maskBody(body, 'json', this.matcher(stateSecretsOf(this.known)));
   }
 
   private fieldsUnder(root: 'body' | 'parent'): Keys[] {

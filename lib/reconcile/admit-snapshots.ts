@@ -35,7 +35,7 @@ export function admitSnapshots(job: PollJob, startedAtMs: number, askedAtMs: num
     const added: IncomingEvent[] = [];
     const admit = async ({ event, takers }: Snapshot): Promise<void> => {
       if (!goesOn()) return;
-      if ((await intake.acceptSnapshot(source, event, takers)) === 'accepted') added.push(event);
+      if ((await intake.acceptState(source, event, takers)) === 'accepted') added.push(event);
       await trickle.awaitFirstAttempts(source.name, event.id, goesOn);
     };
     const fail = (error: unknown): void => {

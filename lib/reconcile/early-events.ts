@@ -1,4 +1,4 @@
-import { subscribes } from '../intake/routing';
+import { takesType } from '../intake/routing';
 import { takersOf } from '../intake/takers';
 import type { IncomingEvent } from '../model/event';
 import { addEarly, type EarlyCount, NONE_EARLY } from './early-count';
@@ -25,6 +25,6 @@ export async function countEarly(
 /** An event that is yet to be sent again, with neither its time nor a known payload: only its type rules one out. */
 function possibleTakers({ setup, source }: PollJob, event: IncomingEvent): string[] {
   return Object.values(setup.config.destinations)
-    .filter((one) => subscribes({ ...one, filter: undefined }, source.name, event, setup.runtime.clock.now()))
+    .filter((one) => takesType(one, source.name, event, setup.runtime.clock.now()))
     .map(({ name }) => name);
 }

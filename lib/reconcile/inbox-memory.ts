@@ -1,5 +1,5 @@
 import { keeps } from '../intake/routing';
-import { latestOf } from '../model/object';
+import { versionToReach } from '../model/object';
 import { formatObjectId, type ObjectName } from '../model/object-id';
 import { matchesAny } from '../model/pattern';
 import type { Version } from '../model/version';
@@ -25,10 +25,11 @@ export function memoryOf(job: PollJob, sinceMs: number): InboxMemory {
     return (await store.events.getReadable((await take(entries, MAX_CONSULTED)).map(({ key }) => key))).events;
   }
 
-  async function hasVersion(object: ObjectName, { value }: Version): Promise<boolean> {
+  async function hasVersion(object: ObjectName, { order, value }: Version): Promise<boolean> {
     const objectId = formatObjectId(object);
     const known = await store.objects.get(name, objectId);
-    if (known && latestOf(known).version.value >= value) return true;
+    const reached = known && versionToReach(known);
+    if (reached?.order === order && reached.value >= value) return true;
     // Its webhook may be waiting in the queue.
     const events = await latest(store.eventIndex.byObject(name, objectId));
     return events.some((event) => event.outcome === undefined && (event.object?.version.value ?? -1n) >= value);

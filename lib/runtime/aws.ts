@@ -29,8 +29,8 @@ export interface AwsOptions {
   readonly endpoints?: Readonly<Partial<Record<Service, string>>>;
 }
 
-/** The only import of that file, which a lean bundle keeps beside itself under this path. */
-export const loadS3Sdk = (): Promise<typeof import('./s3-sdk')> => import('./s3-sdk');
+/** The only import of that file, which a bundle keeps beside itself under this path. `import()` would need its ending. */
+export const loadS3Sdk = async (): Promise<typeof import('./s3-sdk')> => require('./s3-sdk');
 
 export function createAws({ callTimeoutMs, region, credentials, endpoints = {} }: AwsOptions): Aws {
   const settings = (service: Service) => ({

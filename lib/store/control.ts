@@ -1,8 +1,7 @@
 import type { Runtime } from '../runtime/runtime';
 import { type DestinationNames, PAUSES_KEY } from './destination-names';
 import type { Item } from './expressions';
-import { hash } from './keys';
-import { FIRST_FORMAT, PROBE_KEY } from './schema';
+import { FIRST_FORMAT } from './schema';
 import type { Table } from './table';
 
 /** What workers and the sweep must know of the whole inbox. */
@@ -20,24 +19,12 @@ export interface Pauses extends Switches {
   readonly resumedAtMs?: number;
 }
 
-/** One carrying out of a bulk command, however many calls that takes. Calls that overlap get the same one. */
-export interface Round {
-  readonly command: string;
-  readonly number: number;
-  /** For marking what it has reached. */
-  readonly id: string;
-  /** When it began, if that was under format 1, which left no marks. */
-  readonly unmarkedSinceMs?: number;
-}
-
 /** In the item of pauses, since every worker reads that anyway. */
 export const ROSTER_ATTRIBUTE = 'roster';
 
-const ROUND_ID_LENGTH = 10;
 const HEARTBEAT_KEY = 'heartbeat';
-const COMMAND_MEMORY_MS = 86_400_000;
 
-/** The few items that belong to the inbox as a whole. */
+/** What is paused or in the side lane, and the sweep's heartbeat. */
 export class Control {
   /** Whether new objects go into the roster, as of the last read of the pauses. */
   isRosterOn = false;
@@ -133,49 +120,6 @@ export class Control {
     return (await this.table.get(HEARTBEAT_KEY))?.swept as number | undefined;
   }
 
-  /** The round of this command that is under way or was interrupted within the last day, or else its next. */
-  async roundOf(command: string): Promise<Round> {
-    const item = await this.table.get(commandKey(command));
-    const { round = 0, began } = (item ?? {}) as { round?: number; began?: number };
-    const isOpen = began !== undefined && this.runtime.clock.now() < began + COMMAND_MEMORY_MS;
-    const number = isOpen ? round : round + 1;
-    const id = hash(`${number} ${command}`).slice(0, ROUND_ID_LENGTH);
-    return { command, number, id, unmarkedSinceMs: number === 0 ? began : undefined };
-  }
-
-  /** Does nothing if another caller has begun this round, or has even ended it. */
-  async beginRound({ command, number }: Round): Promise<void> {
-    if (number === 0) return;
-    await this.table.update(commandKey(command), {
-      set: { v: FIRST_FORMAT, round: number, began: this.runtime.clock.now(), ttl: undefined },
-      condition: 'attribute_not_exists(#round) OR #round < :number',
-      values: { number },
-    });
-  }
-
-  /** The item stays, so that no later round has the id of an earlier one. */
-  async endRound({ command, number }: Round): Promise<void> {
-    await this.table.update(commandKey(command), {
-      set: { v: FIRST_FORMAT, round: number, began: undefined, ttl: undefined },
-      condition: 'attribute_not_exists(#round) OR #round = :number',
-      values: { number },
-    });
-  }
-
-  async setProbeSecret(secret: string, untilMs: number): Promise<void> {
-    await this.table.put({ pk: PROBE_KEY, v: FIRST_FORMAT, secret, ttl: Math.ceil(untilMs / 1000) });
-  }
-
-  /** Unless another `doctor` has set its own since. */
-  async dropProbeSecret(secret: string): Promise<void> {
-    await this.table.delete(PROBE_KEY, { condition: '#secret = :secret', values: { secret } });
-  }
-
-  async probeSecret(): Promise<{ secret: string; untilMs: number } | undefined> {
-    const item = await this.table.get(PROBE_KEY);
-    return item && { secret: String(item.secret), untilMs: Number(item.ttl) * 1000 };
-  }
-
   /** A table that has been used under another name shows as unfinished what may have run since. So all is paused, once. */
   private async adopt(): Promise<Item | undefined> {
     const names = (await this.lastHeartbeatMs()) === undefined ? [] : this.names.allStored();
@@ -202,8 +146,4 @@ export function namesIn(item: Item | undefined, set: 'paused' | 'side'): string[
 // In hex, since an expression's names hold no dash.
 export function sinceAttribute(destination: string): string {
   return `since_${Buffer.from(destination).toString('hex')}`;
-}
-
-function commandKey(command: string): string {
-  return `b-${hash(command)}`;
 }

@@ -213,7 +213,7 @@ export function eventIn(stored: Item | undefined): StoredEvent | undefined {
   return stored && 'id' in stored ? decodeEvent(stored) : undefined;
 }
 
-export function decodeEvent(stored: Item): Whole<StoredEvent> {
+function decodeEvent(stored: Item): Whole<StoredEvent> {
   const item = storedAs<EventItem>(stored, 'event');
   const runs = decodeRuns(item.runs);
   const object = item.obj && decodeObjectRef(item.obj, { runs, at: item.at });

@@ -44,6 +44,8 @@ const codec: Codec<Note, StoredNote> = {
  * has seen in the index by time, and a search reads only what has come since.
  */
 export class LastEvents {
+  private dueAtMs = 0;
+
   constructor(
     private readonly table: Table,
     private readonly runtime: Runtime,
@@ -67,10 +69,12 @@ export class LastEvents {
   /** For each sweep. Most have nothing to do. */
   async bringUpToDate(stopAtMs: number): Promise<void> {
     const { clock } = this.runtime;
+    if (clock.now() < this.dueAtMs) return;
     const bookmark = await this.open();
     const fromMs = bookmark.value?.throughMs ?? 0;
+    this.dueAtMs = fromMs + LAG_MS + EVERY_MS;
+    if (clock.now() < this.dueAtMs) return;
     let throughMs = clock.now() - LAG_MS;
-    if (throughMs < fromMs + EVERY_MS) return;
     const last = new Map(bookmark.value?.last);
     let seen = 0;
     for await (const entry of new EventIndex(this.table).oldestFirst(fromMs)) {

@@ -9,7 +9,7 @@ import type { Control } from './control';
 import type { StoredEvent } from './event-item';
 import { hash, objectKey, subjectKeyOf } from './keys';
 import { decodeObject, hasState, isErased, isErasedWith, objectAttributes, type StoredObject } from './object-item';
-import { FORMAT_VERSION, SNAPSHOT_PREFIX } from './schema';
+import { FIRST_FORMAT, FORMAT_VERSION, SNAPSHOT_PREFIX } from './schema';
 import type { Table } from './table';
 
 /** What one event, or one fetch, says of an object. */
@@ -40,7 +40,7 @@ export interface AppliedView extends ObjectView {
 }
 
 /** A snapshot is written once, so it may be larger than an event's body before S3 costs less. */
-export const MAX_INLINE_SNAPSHOT_BYTES = 8 * 1024;
+const MAX_INLINE_SNAPSHOT_BYTES = 8 * 1024;
 const MAX_TRIES = 10;
 
 /** Whether this account of an object differs from the one that it holds. */
@@ -219,7 +219,9 @@ export class Objects {
   /** The usual case in one call: the next version of an object that is small and not in doubt. */
   private async advance(first: StoredObject): Promise<{ applied: boolean; before?: StoredObject }> {
     const { order, value } = first.top.version;
-    const { rev, low, adr, fst, fgt, rsa, ers, ...set } = objectAttributes(first, 0);
+    const { v, rev, low, adr, fst, fgt, rsa, ers, ...rest } = objectAttributes(first, 0);
+    // What stays in the item may need the newer format, although this event does not.
+    const [set, once] = v === FIRST_FORMAT ? [rest, { v }] : [{ ...rest, v }, {}];
     const follows = [
       order === 'sequence' ? '#hi = :previous' : '#hi < :version',
       '#top.#ord = :order',
@@ -229,7 +231,7 @@ export class Objects {
       first.key,
       {
         set: adr === undefined ? set : { ...set, adr },
-        setOnce: { low },
+        setOnce: { low, ...once },
         add: { rev },
         condition: `attribute_not_exists(#pk) OR (${follows} AND #v <= :format AND attribute_not_exists(#wp) AND attribute_exists(#bod))`,
         values: { version: value, previous: value - 1n, order, at: first.top.atMs, format: FORMAT_VERSION },

@@ -1,30 +1,23 @@
-import type { Resources, Runtime } from '../runtime/runtime';
-import { Arrivals } from './arrivals';
-import { Bodies } from './bodies';
+import { BulkRounds } from './bulk-rounds';
 import { Chores } from './chores';
 import { Control } from './control';
 import { Cursors } from './cursors';
-import { DestinationNames, type Named } from './destination-names';
 import { EventIndex } from './event-index';
 import { Events } from './events';
 import { Facts } from './facts';
 import { Gates } from './gates';
+import { createIntakeStore, type IntakeStore, type StoreSetup } from './intake-store';
+import { LastEvents } from './last-events';
 import { Lines } from './lines';
-import { LiveSources } from './live-sources';
 import { ObjectIndex } from './object-index';
 import { Objects } from './objects';
 import { ProgressStore } from './progress';
-import { Queue } from './queue';
-import { SecretOffers } from './secret-offers';
-import { Secrets } from './secrets';
-import { SourceNames } from './source-names';
 import { StrayBodies } from './stray-bodies';
-import { Table } from './table';
 import { WorkerLimits } from './worker-limits';
 
-export interface Store {
-  readonly table: Table;
-  readonly arrivals: Arrivals;
+export interface Store extends IntakeStore {
+  readonly bulkRounds: BulkRounds;
+  readonly lastEvents: LastEvents;
   readonly events: Events;
   readonly facts: Facts;
   readonly gates: Gates;
@@ -33,39 +26,25 @@ export interface Store {
   readonly eventIndex: EventIndex;
   readonly objects: Objects;
   readonly objectIndex: ObjectIndex;
-  readonly bodies: Bodies;
   readonly strayBodies: StrayBodies;
   readonly chores: Chores;
-  readonly liveSources: LiveSources;
-  readonly queue: Queue;
-  readonly secrets: Secrets;
-  readonly secretOffers: SecretOffers;
   readonly control: Control;
   readonly cursors: Cursors;
-  readonly sourceNames: SourceNames;
-  readonly destinationNames: DestinationNames;
   readonly workerLimits: WorkerLimits;
 }
 
-export interface StoreSetup {
-  readonly runtime: Runtime;
-  readonly resources: Resources;
-  readonly config: { readonly destinations: Readonly<Record<string, Named>> };
-}
-
-export function createStore({ runtime, resources, config }: StoreSetup): Store {
-  const table = new Table(runtime, resources.tableName);
-  const bodies = new Bodies(runtime.aws, resources.bucketName);
-  const destinationNames = new DestinationNames(table, Object.values(config.destinations));
+export function createStore(setup: StoreSetup): Store {
+  const { runtime, resources } = setup;
+  const intakeStore = createIntakeStore(setup);
+  const { table, bodies, destinationNames } = intakeStore;
   const chores = new Chores(table, runtime);
   const control = new Control(table, runtime, destinationNames, resources.isTableGiven);
   const objects = new Objects(table, bodies, runtime, chores, control);
   return {
-    table,
+    ...intakeStore,
+    bulkRounds: new BulkRounds(table, runtime),
+    lastEvents: new LastEvents(table, runtime),
     chores,
-    bodies,
-    destinationNames,
-    arrivals: new Arrivals(table, bodies, runtime),
     events: new Events(table, bodies, runtime, destinationNames),
     facts: new Facts(table),
     gates: new Gates(table, runtime),
@@ -75,13 +54,8 @@ export function createStore({ runtime, resources, config }: StoreSetup): Store {
     objects,
     objectIndex: new ObjectIndex(table, objects),
     strayBodies: new StrayBodies(table, runtime),
-    liveSources: new LiveSources(table, runtime),
-    queue: new Queue(runtime, resources),
-    secrets: new Secrets(runtime, resources.name),
-    secretOffers: new SecretOffers(table, runtime),
     control,
     cursors: new Cursors(table, runtime),
-    sourceNames: new SourceNames(table, runtime),
     workerLimits: new WorkerLimits(table),
   };
 }

@@ -12,14 +12,27 @@ export interface BucketPass {
 }
 
 const BUCKET_PASS_KEY = 'c-bucket';
+const PASS_EVERY_MS = 7 * 86_400_000;
 const OWN_ADDRESS = new RegExp(`^(?:${EVENT_BODY_PREFIX}(?=e-)|${SNAPSHOT_PREFIX}(?=o-))(.-[\\w-]{22})/`);
 
 /** Tells which objects in S3 belong to no item, as after a crash between an upload and its item's write. */
 export class StrayBodies {
+  private dueAtMs = 0;
+
   constructor(
     private readonly table: Table,
     private readonly runtime: Runtime,
   ) {}
+
+  /** Undefined between two passes, and then it mostly makes no call. */
+  async openPassIfDue(): Promise<Bookmark<BucketPass> | undefined> {
+    const nowMs = this.runtime.clock.now();
+    if (nowMs < this.dueAtMs) return undefined;
+    const bookmark = await this.openPass();
+    const { beganAtMs = -Infinity, after } = bookmark.value ?? {};
+    this.dueAtMs = after === undefined ? beganAtMs + PASS_EVERY_MS : 0;
+    return nowMs < this.dueAtMs ? undefined : bookmark;
+  }
 
   openPass(): Promise<Bookmark<BucketPass>> {
     const copy = ({ beganAtMs, after }: BucketPass): BucketPass => ({ beganAtMs, after });

@@ -55,7 +55,7 @@ export function layOut(text: string, indent: string): string {
   return pieces.join('');
 }
 
-/** The members of the object or array at `from`, by key or index. Of a repeated key the last counts. */
+/** The members of the object or array at `from`, by key or index. Of a repeated key the last counts. Read the text as latin1. */
 export function membersOf(text: string, from: number): Map<string, Span> {
   const members = new Map<string, Span>();
   let key: string | undefined;
@@ -75,15 +75,15 @@ export function membersOf(text: string, from: number): Map<string, Span> {
   return members;
 }
 
-/** The text of a member that is known to exist. Writing its value out again would put quotes round 64-bit numbers. */
+/** The text of a member, or `null`. Writing its value out again would put quotes round 64-bit numbers. */
 export function jsonAt(text: string, path: string): string {
-  return keysOfPath(path).reduce((outer, name) => {
-    const span = membersOf(outer, 0).get(name);
-    return outer.slice(span?.start, span?.end);
-  }, text.trim());
+  if (keysOfPath(path).length === 0) return text.trim();
+  const bytes = Buffer.from(text);
+  const span = spanAt(bytes.toString('latin1'), path);
+  return span ? bytes.toString('utf8', span.start, span.end) : 'null';
 }
 
-/** Where a member lies in an object or a list. */
+/** Where a member lies in an object or a list. As for `membersOf`, the text has one character for each byte. */
 export function spanAt(text: string, path: string): Span | undefined {
   let span: Span | undefined = { start: text.search(/[[{]/), end: text.length };
   for (const name of keysOfPath(path))

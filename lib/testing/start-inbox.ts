@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { type CreateTableCommandInput, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocument } from '@aws-sdk/lib-dynamodb';
+import { narrowed } from '../client/narrowing';
 import type { EventQuery, ListQuery, ReplayOptions, ReplayResult } from '../client/queries';
 import type { InboxConfigInput } from '../config/input';
 import { PACKAGE_ROOT } from '../config/modules';
@@ -177,8 +178,9 @@ export async function startInbox(options: StartInboxOptions): Promise<TestInbox>
     drain: () => call('drain'),
     advance: (duration) => call('advance', duration),
     event: (source, id) => call('event', source, id),
-    events: (filter = {}) => call('events', filter),
-    replay: (filter, options = {}) => call('replay', filter, options),
+    // On the way to the host, JSON drops a key that is undefined.
+    events: async (filter = {}) => call('events', narrowed("events' filter", filter)),
+    replay: async (filter, options = {}) => call('replay', narrowed("replay's filter", filter), options),
     reconcile: (source) => call('reconcile', source),
     backfill: (source, kinds = []) => call('backfill', source, kinds),
     kill: (destination, options = {}) => call('kill', destination, options),

@@ -1,7 +1,10 @@
 // What only one provider, or one shape of API, calls for.
+
 import { resolveConfig } from '../../lib/config/resolve';
 import { planBackfill } from '../../lib/operations/backfill';
+import { listObjects, planReset } from '../../lib/operations/objects';
 import { spentForMs } from '../../lib/providers/api/rate-limits';
+import { take } from '../../lib/store/streams';
 import { json } from '../support/mock-api';
 import { MINUTE, startProvider } from './providers';
 
@@ -140,6 +143,26 @@ describe('Shopify', () => {
     };
     await recovered();
     expect(exchanges(api)).toBe(3);
+  });
+
+  test('masks the token that it was given where a refusal quotes it', async () => {
+    const { api, scheduledPoll } = await start('shopify');
+    api.intercept = ({ headers }) =>
+      json({ errors: [{ message: `no ${headers.get('x-shopify-access-token')} here` }] });
+    expect((await scheduledPoll()).error).toMatch(/no \[secret\] here/);
+  });
+
+  test('makes up a change to an object whose higher version was reset', async () => {
+    const { change, deliver, recovered, taken, inbox, advance } = await start('shopify');
+    const { webhook } = change();
+    const later = new Date(Date.parse(JSON.parse(webhook.body).updated_at) + 1_000).toISOString();
+    const body = JSON.stringify({ ...JSON.parse(webhook.body), updated_at: later });
+    await deliver({ webhook: { ...webhook, body } });
+    await taken();
+    const [{ id }] = await take(listObjects(inbox, { source: 'shopify' }));
+    advance(1_000);
+    await (await planReset(inbox, 'shopify', id)).apply();
+    expect(await recovered()).toHaveLength(1);
   });
 
   test("takes an older app's permanent token, and explains wrong credentials", async () => {

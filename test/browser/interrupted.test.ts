@@ -68,3 +68,14 @@ test('a replay that changes less than its preview says why', async () => {
   await button(page, 'Close').click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
 });
+
+test('a preview that the server no longer has says so, and offers a new one', async () => {
+  const { page, release, write } = await startHeld();
+  release();
+  for (let others = 0; others < 20; others++) await write('preview', { action: 'redrive' });
+  await button(page, 'Replay 10 events').click();
+  await see(page, /this preview has expired, so nothing was changed/i);
+  await button(page, 'Preview the rest').click();
+  await button(page, 'Replay 10 events').click();
+  await see(page, 'Replayed 10 events');
+});

@@ -61,6 +61,8 @@ describeRecorded('manifest', { record }, (stacks) => {
 
   test('no object is reset, since the released functions could not read it', async () => {
     process.env.AWS_ENDPOINT_URL_SSM = await serve(stacks[0].parameters);
-    await expect(planReset(openInbox(await connectDeployed()), 'billing', 'inv-1')).rejects.toThrow('deploy first');
+    await expect(planReset(openInbox(await connectDeployed()), 'billing', 'inv-1')).rejects.toThrow(
+      'deploy this one first',
+    );
   });
 });

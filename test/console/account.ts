@@ -46,14 +46,14 @@ function expiredAt(service) {
 /** Points the SDK's own settings at the account. `keptIn` is where credentials lie: a file, a process or the environment. */
 export async function startAccount(rig, { keptIn = 'file' } = {}) {
   const file = (name) => path.join(home, `${rig.resources.name}-${name}`);
-  const parts = packConfig([JSON.stringify(rig.config)]);
+  const parts = () => packConfig([JSON.stringify(rig.config)]);
   const engines = { dynamodb: rig.endpoints.dynamodb, sqs: rig.endpoints.sqs, secretsmanager: rig.endpoints.secrets };
   let validKey;
 
   const account = {
     log: logGroupOf(rig),
     manifest: {
-      ...{ format: MANIFEST_FORMAT, resources: rig.resources, baseUrl: rig.url, configParts: parts.length },
+      ...{ format: MANIFEST_FORMAT, resources: rig.resources, baseUrl: rig.url, configParts: parts().length },
       ...{ ingestLogGroupName: LOG_GROUP, alarmTopicArn: 'arn:aws:sns:us-east-1:123456789012:alarms' },
     },
     /** The calls that have no reply yet. */
@@ -114,7 +114,7 @@ export async function startAccount(rig, { keptIn = 'file' } = {}) {
     if (service === 'ssm') {
       const Parameters = input.Path.endsWith('/inboxes')
         ? [{ Name: rig.resources.name, Value: JSON.stringify(account.manifest) }]
-        : parts.map((Value, index) => ({ Name: `part-${index}`, Value }));
+        : parts().map((Value, index) => ({ Name: `part-${index}`, Value }));
       return answer({ Parameters });
     }
     if (name === 'ReceiveMessage') return forward(service, headers, { ...input, WaitTimeSeconds: 0 });

@@ -267,3 +267,11 @@ describe('credentials that expire', () => {
     expect([code, await revived(rig, FEW)]).toEqual([1, 1]);
   });
 });
+
+test('a destination that a deploy has added shows within a minute', async () => {
+  const { rig, read } = await start();
+  rig.config.destinations.later = { ...rig.config.destinations.sync, name: 'later' };
+  expect((await read('about')).destinations).toEqual(['sync']);
+  jest.spyOn(Date, 'now').mockReturnValue(Date.now() + MINUTE);
+  expect((await read('about')).destinations).toEqual(['sync', 'later']);
+});

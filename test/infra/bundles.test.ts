@@ -198,11 +198,27 @@ test("only the processor's bundle holds handlers", () => {
   expect(NAMES.filter((name) => textOf(name).includes('DATABASE_URL'))).toEqual(['Processor']);
 });
 
-test("ingest starts without S3's client or the credential chain, which handlers keep", () => {
-  const marks = ['AmazonS3', 'sso_start_url'];
-  const loaded = (name) => marks.filter((mark) => readFileSync(bundles[name].file, 'utf8').includes(mark));
-  expect(loaded('Ingest')).toEqual([]);
-  expect(loaded('Processor')).toEqual(marks);
+describe('what a function loads at its start', () => {
+  /** S3's client, the credential chain, and the clients of SNS and EventBridge. */
+  const MARKS = ['AmazonS3', 'sso_start_url', 'AmazonSimpleNotificationService', 'AWSEvents'];
+  const marksIn = (file) => MARKS.filter((mark) => readFileSync(file, 'utf8').includes(mark));
+
+  test.each(NAMES)('in %s has no client that nothing asks for', (name) => {
+    expect(marksIn(bundles[name].file)).toEqual([]);
+  });
+
+  test('has the clients that a handler or a destination uses', () => {
+    const baseDir = temporaryDirectory();
+    const client = JSON.stringify(require.resolve('@aws-sdk/client-s3'));
+    writeFileSync(path.join(baseDir, 'own.ts'), `import { S3 } from ${client};\nexport default () => new S3();`);
+    const destinations = { own: { handler: './own.ts' }, topic: { sns: arnOf('sns', 'topic') } };
+    const config = { sources: { stripe: { provider: 'stripe' } }, destinations };
+    const { template, directory } = synth({ baseDir, config }, { bundles: true });
+
+    expect(marksIn(bundleFile(directory, deployed(template).lambda('Processor').Code.S3Key))).toEqual(
+      MARKS.slice(0, 3),
+    );
+  });
 });
 
 /** KMS's name on the wire, and an option of lru-cache. */

@@ -233,7 +233,7 @@ test('pausing a source is refused for a typo, and where the deployed functions w
 
   await expect(pauseSource(inbox, 'biling')).rejects.toThrow('did you mean "billing"');
   const released = { ...inbox, isOutdated: true };
-  await expect(pauseSource(released, 'billing')).rejects.toThrow('deploy it first');
+  await expect(pauseSource(released, 'billing')).rejects.toThrow('deploy this one first');
 });
 
 test("many destinations' errors are kept whole, in an item that stays small", async () => {

@@ -67,7 +67,7 @@ test('after an erase no file holds the body, headers, state, error or reply, whe
   await Promise.all([...'abcd'].map(erase));
   // No purge follows such a write by itself, so it shows that the call below does its work.
   const overwritten = newText();
-  for (const text of [overwritten, 'other']) await inbox.store.control.setProbeSecret(text, Date.now() + 60_000);
+  for (const text of [overwritten, 'other']) await inbox.store.probeSecret.set(text, Date.now() + 60_000);
   await inbox.purgeRemoved();
   await dev.stop('SIGKILL');
 

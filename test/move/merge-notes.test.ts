@@ -51,7 +51,7 @@ test('the file holds no secret and no probe', async () => {
   await take(old, invoice('kept'));
   await store.secretOffers.keep('billing', 'handshake-token', '192.0.2.1');
   await inbox.tenantAdmin.set({ source: 'billing', tenant: 'a-tenant', overlapMs: 0 }, 'tenant-secret');
-  await store.control.setProbeSecret('probe-secret', old.now() + HOUR);
+  await store.probeSecret.set('probe-secret', old.now() + HOUR);
   const body = Buffer.from(JSON.stringify({ id: 'a-probe', sentAt: new Date(old.now()).toISOString() }));
   const request = { secret: 'probe-secret', url: `${old.url}/webhooks/_probe`, nowMs: old.now(), body };
   const probe = await signRequest(await loadProvider(PROBE_SOURCE.provider, {}), request);

@@ -3,7 +3,7 @@ import { inspectEvent } from '../../lib/operations/events';
 import { stateChanges } from '../../lib/operations/state-changes';
 import { objectTimeline } from '../../lib/operations/timeline';
 import { differencesOf } from '../../lib/template/json-diff';
-import { layOut } from '../../lib/template/json-text';
+import { jsonAt, layOut } from '../../lib/template/json-text';
 import { billing, invoice, startBilling } from '../support/billing';
 
 const NUMBERS = ['0.123456789012345678901', '1e400', '9223372036854775807', '-0', '1.50', '2E+3'];
@@ -17,6 +17,12 @@ test('JSON is laid out as JSON.stringify would, whatever its spacing', () => {
     expect([...differencesOf(spaced, JSON.stringify(value))]).toEqual([]);
   };
   fc.assert(fc.property(fc.jsonValue({ stringUnit: 'binary' }), isAsStringified), { seed: 1, numRuns: 300 });
+});
+
+test('a member is cut out as it was sent, whatever its keys and neighbours hold', () => {
+  const text = '{"猫":"🐈","données":{"clé":{"id":9223372036854775807,"é":"ü"}}}';
+  expect(jsonAt(text, 'données.clé')).toBe('{"id":9223372036854775807,"é":"ü"}');
+  expect(jsonAt(text, 'données.autre')).toBe('null');
 });
 
 test.each([

@@ -1,4 +1,5 @@
 // Credentials in a body: handlers get them, and operators only when they ask for the exact bytes.
+import { correctionOf } from '../../lib/intake/corrections';
 import { createIntake } from '../../lib/intake/intake';
 import { exportEvents, inspectEvent, rawBody, showEvent } from '../../lib/operations/events';
 import { getObject } from '../../lib/operations/objects';
@@ -148,7 +149,9 @@ describe('a payment with a client secret', () => {
   test('is masked in a correction, whose body is the state', async () => {
     const known = await rig.store.objects.read('stripe', 'payment_intent:pi_1');
     const fetched = { state: object, version: known.object.top.version, deleted: false };
-    await createIntake(rig.setup, rig.store).acceptRefreshed(rig.config.sources.stripe, known, fetched, 5);
+    const { stripe } = rig.config.sources;
+    const { event } = await correctionOf(rig.store, stripe, [], known, { ...fetched, fetchedAtMs: 5 }, rig.now());
+    await createIntake(rig.setup, rig.store).acceptCorrection(stripe, event, []);
 
     expect((await showEvent(rig.inbox, 'stripe', 'payment_intent:pi_1@5')).payload).toEqual(masked);
   });

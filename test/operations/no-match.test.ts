@@ -1,5 +1,7 @@
+import { resolveConfig } from '../../lib/config/resolve';
 import { listEvents } from '../../lib/operations/events';
 import { explainNoMatch } from '../../lib/operations/no-match';
+import { refusalFix } from '../../lib/operations/refusal-fix';
 import { listRefusals } from '../../lib/operations/refusals';
 import { searchEvents } from '../../lib/operations/search';
 import { inboxStatus } from '../../lib/operations/status';
@@ -75,4 +77,17 @@ test('a refusal says what to do', async () => {
     missing: expect.stringContaining('has a secret at the provider'),
     'unknown-source': expect.stringContaining('webhook-inbox status --local'),
   });
+});
+
+test.each([
+  ['aws-sns', { reason: 'mismatch' }, /^check that the source's secret names your account/],
+  [
+    'meta',
+    { reason: 'mismatch', detail: "the handshake's token is not the source's verifyToken" },
+    /same "verifyToken"/,
+  ],
+  ['github', { reason: 'not-stored' }, /must come again/],
+])('the fix for %s, refused as %j, is one that can help', (provider, entry, fix) => {
+  const config = resolveConfig({ sources: { own: { provider } }, destinations: {} }, __dirname);
+  expect(refusalFix({ ...rig.inbox, config }, { source: 'own', ...entry })).toMatch(fix);
 });

@@ -125,3 +125,14 @@ test("a body's credentials are masked where a reply or an error quotes them, eve
     'bad link=[masked]',
   ]);
 });
+
+test("a credential is masked where an error quotes the object's latest state", async () => {
+  const token = 'tok-0123456789';
+  const ofState = ({ object }) => boom(`bad ${object.state.token}`)();
+  const rig = await startBilling({ ofState: { run: ofState } }, { source: { credentialFields: ['body.token'] } });
+  await rig.deliver({ ...invoice('newer', { invoice_id: 'inv', version: 2 }), token });
+  await rig.deliver(invoice('older', { invoice_id: 'inv', version: 1 }));
+  await rig.drain();
+
+  expect((await rig.show('older')).destinations.ofState.attempts[0].error).toBe('bad [masked]');
+});

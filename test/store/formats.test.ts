@@ -78,3 +78,21 @@ test('only what format 1 cannot hold is marked as format 2', async () => {
   await (await planReset(rig.inbox, 'billing', 'inv-a')).apply();
   expect([await formatOf(eventKey('billing', 'a')), await formatOf(objectKey('billing', 'inv-a'))]).toEqual([2, 2]);
 });
+
+test('an object that needs format 2 stays marked so after an event that does not', async () => {
+  const rig = await startBilling();
+  const deliver = async (id, version) => {
+    await rig.deliver(invoice(id, { invoice_id: 'inv', version }));
+    await rig.drain();
+    rig.advance(1_000);
+  };
+  await deliver('high', 100);
+  await (await planReset(rig.inbox, 'billing', 'inv')).apply();
+  await deliver('first', 1);
+  await deliver('second', 2);
+
+  expect(await rig.store.table.get(objectKey('billing', 'inv'))).toMatchObject({
+    ...{ v: 2, fgt: expect.any(Number) },
+    top: { id: 'second' },
+  });
+});

@@ -47,6 +47,7 @@ test("events lists by the CLI's filters, on the inbox's clock", async () => {
 });
 
 test('replay revives a dead event, and repeats committed writes only when told to', async () => {
+  await expect(inbox.replay({ status: 'dead', id: undefined })).rejects.toThrow('id: is undefined');
   expect(await inbox.replay({ status: 'dead' })).toEqual({
     matched: 1,
     changed: 1,

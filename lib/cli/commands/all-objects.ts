@@ -7,9 +7,8 @@ import { inBatches } from '../../store/streams';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { examples, word } from '../options';
-import { counted, note, printLine, progress, report, table, wantsJson } from '../output';
-
-type Meter = ReturnType<typeof progress>;
+import { counted, note, printLine, report, table, wantsJson } from '../output';
+import { type Meter, withProgress } from '../progress';
 
 /** A list of any length is printed as it is read, so only these many rows line up. */
 const ROWS_AT_ONCE = 200;
@@ -26,9 +25,11 @@ export function addAllObjects(objects: Command): void {
     .description('list objects, also where their events have expired; --json adds the state')
     .addHelpText('after', examples('objects list --source stripe --kind invoice', 'objects list --subject cus_1Abc'))
     .action(async (filter: ObjectFilter, command: Command) => {
-      const meter = progress();
-      const found = afterProgress(listObjects(await connect(command), filter, tellOfMigration(meter)), meter);
-      await (wantsJson(command) ? printJson(found) : printTable(found));
+      const inbox = await connect(command);
+      await withProgress((meter) => {
+        const found = afterProgress(listObjects(inbox, filter, tellOfMigration(meter)), meter);
+        return wantsJson(command) ? printJson(found) : printTable(found);
+      });
     });
 
   withConsent(narrowed(objects.command('replay')))
@@ -40,20 +41,18 @@ export function addAllObjects(objects: Command): void {
       examples('objects replay --destination copy --dry-run', 'objects replay --destination search --kind product'),
     )
     .action(async ({ dryRun = false, ...request }: ObjectReplayRequest & { dryRun?: boolean }, command: Command) => {
-      const meter = progress();
-      const plan = await planObjectReplay(await connect(command), request, tellOfMigration(meter)).finally(meter.end);
+      const inbox = await connect(command);
+      const plan = await withProgress((meter) => planObjectReplay(inbox, request, tellOfMigration(meter)));
       const { apply, ...facts } = plan;
       if (dryRun || plan.count === 0)
         return report(command, { dryRun, ...facts, replayed: 0 }, () => describePlan(plan));
 
       note(describePlan(plan));
       await confirm(command, `Replay ${counted(plan.count, 'object')} to ${plan.destination}?`);
-      process.once('SIGINT', () => {
-        meter.end();
-        note('Interrupted. Run this again within a day to go on.');
-        process.exit(130);
-      });
-      const replayed = await apply((done) => meter.show(`${done} of ${plan.count}`)).finally(meter.end);
+      const replayed = await withProgress(
+        (meter) => apply((done) => meter.show(`${done} of ${plan.count}`)),
+        'Run this again within a day to go on.',
+      );
       report(command, { dryRun, ...facts, replayed }, () => `Replayed ${counted(replayed, 'object')}.`);
     });
 }

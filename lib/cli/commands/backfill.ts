@@ -4,7 +4,8 @@ import { type BackfillPlan, planBackfill } from '../../operations/backfill';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { examples, time } from '../options';
-import { counted, note, progress, report, shortTime } from '../output';
+import { counted, note, report, shortTime } from '../output';
+import { withProgress } from '../progress';
 
 interface BackfillOptions {
   readonly kind?: string[];
@@ -27,18 +28,14 @@ export function addBackfill(program: Command): void {
 
       note(describePlan(plan));
       await confirm(command, `Backfill ${source}?`);
-      const meter = progress();
-      process.once('SIGINT', () => {
-        meter.end();
-        note('Interrupted. It stops within a minute; run this again to go on.');
-        process.exit(130);
-      });
-      const result = await apply(({ listed, waitsUntil }) =>
-        meter.show(
-          `${counted(listed, 'object')} listed${waitsUntil ? `; the provider asks to wait until ${shortTime(waitsUntil)}` : ''}`,
-        ),
+      const result = await withProgress(
+        (meter) =>
+          apply(({ listed, waitsUntil }) => {
+            const wait = waitsUntil ? `; the provider asks to wait until ${shortTime(waitsUntil)}` : '';
+            meter.show(`${counted(listed, 'object')} listed${wait}`);
+          }),
+        'It stops within a minute; run this again to go on.',
       );
-      meter.end();
       const { status, listed, error } = result;
       report(command, { ...facts, dryRun, ...result }, () =>
         status === 'complete' || listed > 0 ? `Listed ${counted(listed, 'object')}.` : '',

@@ -11,7 +11,8 @@ import type { Inbox } from '../../operations/inbox';
 import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { examples } from '../options';
-import { counted, note, progress, report } from '../output';
+import { counted, note, report } from '../output';
+import { withProgress } from '../progress';
 import { writeWhole } from '../write-whole';
 
 export function addBackup(program: Command): void {
@@ -22,11 +23,14 @@ export function addBackup(program: Command): void {
     .addHelpText('after', examples('backup inbox.jsonl.gz', 'backup - | aws s3 cp - s3://backups/inbox.jsonl.gz'))
     .action(async (file: string, _options, command: Command) => {
       if (file === '-' && process.stdout.isTTY) throw new UserError('a backup is no text; name a file, or pipe it');
-      const meter = progress();
+      const inbox = await connect(command);
       const sizeOf = ({ events, objects }: { events: number; objects: number }): string =>
         `${counted(events, 'event')} and ${counted(objects, 'object')}`;
-      const { stream, counts } = startBackup(await connect(command), (soFar) => meter.show(sizeOf(soFar)));
-      await (file === '-' ? writeOut(stream) : writeWhole(stream, file)).finally(meter.end);
+      const counts = await withProgress(async (meter) => {
+        const { stream, counts } = startBackup(inbox, (soFar) => meter.show(sizeOf(soFar)));
+        await (file === '-' ? writeOut(stream) : writeWhole(stream, file));
+        return counts;
+      });
 
       const summary = `Wrote ${sizeOf(counts)}.`;
       if (file === '-') note(summary);
@@ -43,23 +47,18 @@ export function addBackup(program: Command): void {
     .action(async (file: string, { dryRun = false }: { dryRun?: boolean }, command: Command) => {
       if (file === '-') throw new UserError('restore checks a backup whole before it writes anything, so name a file');
       const inbox = await connect(command);
-      const meter = progress();
-      const plan = await planRestore(inbox, file, (items) => meter.show(`${items} checked`)).finally(meter.end);
+      const plan = await withProgress((meter) => planRestore(inbox, file, (items) => meter.show(`${items} checked`)));
       const { apply, ...facts } = plan;
       if (dryRun) return report(command, { dryRun, ...facts }, () => describePlan(plan));
 
       note(describePlan(plan));
       await confirm(command, `Merge it into ${inbox.resources.name}?`);
-      process.once('SIGINT', () => {
-        meter.end();
-        note('Interrupted. What was merged stays; run this again to finish.');
-        process.exit(130);
+      const result = await withProgress(
+        (meter) => apply((done, total) => meter.show(`${done} of ${total}`)),
+        'What was merged stays; run this again to finish.',
+      ).catch((cause: unknown) => {
+        throw new UserError(`the restore stopped part-way: ${explainError(cause)}. Run it again to finish`);
       });
-      const result = await apply((done, total) => meter.show(`${done} of ${total}`))
-        .catch((cause: unknown) => {
-          throw new UserError(`the restore stopped part-way: ${explainError(cause)}. Run it again to finish`);
-        })
-        .finally(meter.end);
       report(command, { dryRun, ...facts, result }, () => describeResult(inbox, result));
       if (result.events.busy > 0)
         throw new UserError(`a processor was still at work on ${counted(result.events.busy, 'event')}; run this again`);

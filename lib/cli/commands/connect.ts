@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { callsProvider } from '../../config/source-traits';
 import { printable } from '../../model/printable';
 import { connectable, planConnect } from '../../operations/connect/plan';
-import { keepsApiKey } from '../../operations/provider-api';
 import { askSecret, confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { examples } from '../options';
@@ -27,7 +27,7 @@ export function addConnect(program: Command): void {
     .addHelpText('after', examples('connect stripe', 'connect github --events issues pull_request --dry-run'))
     .action(async (source: string, { url, events, askKey, dryRun = false }: ConnectOptions, command: Command) => {
       const inbox = await connect(command);
-      const asksForKey = !keepsApiKey(connectable(inbox, source)) || askKey;
+      const asksForKey = !callsProvider(connectable(inbox, source)) || askKey;
       const apiKey = asksForKey
         ? await askSecret(`an API key that may manage ${source}'s webhooks (it is not stored)`)
         : undefined;

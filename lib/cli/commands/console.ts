@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { connect, findDataDir, type GlobalOptions, targetFlags } from '../connect';
+import { connect, type GlobalOptions, targetFlags } from '../connect';
+import { findDataDir } from '../data-dir';
 import { examples, port } from '../options';
 import { note, report } from '../output';
 

@@ -8,11 +8,10 @@ import { confirm, withConsent } from '../ask';
 import { connectAt } from '../connect';
 import { examples } from '../options';
 import { note, paint, printLine, report, wantsJson } from '../output';
+import { ENDING_SIGNALS } from '../signals';
 
 /** Long enough for the sweep to make up for a nudge that was lost. */
 const PROCESSING_WAIT_MS = 150_000;
-
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const DEEP_PLAN =
   'It sends about a dozen probes, of which one fails and one dies, and removes them afterwards. No destination is called.';

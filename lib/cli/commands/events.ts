@@ -15,19 +15,8 @@ import { tailEvents } from '../../operations/tail';
 import { connect } from '../connect';
 import { warnOfNamesakes } from '../namesakes';
 import { count, examples, filterOf, withFilters, word } from '../options';
-import {
-  cell,
-  counted,
-  note,
-  noteTrouble,
-  paint,
-  printLine,
-  progress,
-  report,
-  shortTime,
-  table,
-  wantsJson,
-} from '../output';
+import { cell, counted, note, noteTrouble, paint, printLine, report, shortTime, table, wantsJson } from '../output';
+import { withProgress } from '../progress';
 
 /** Returns the `events` command, to which the commands that change events are added. */
 export function addEvents(program: Command): Command {
@@ -108,15 +97,15 @@ export function addEvents(program: Command): Command {
       const filter = filterOf(command);
       const inbox = await connect(command);
       await warnOfNamesakes(inbox, filter);
-      const meter = progress();
       let written = 0;
       let masked = 0;
-      for await (const event of exportEvents(inbox, filter, { isRaw: raw })) {
-        if (event.masked.length > 0) masked++;
-        await printLine(printableJson(event));
-        if (!process.stdout.isTTY) meter.show(`exported ${counted(++written, 'event')}`);
-      }
-      meter.end();
+      await withProgress(async (meter) => {
+        for await (const event of exportEvents(inbox, filter, { isRaw: raw })) {
+          if (event.masked.length > 0) masked++;
+          await printLine(printableJson(event));
+          if (!process.stdout.isTTY) meter.show(`exported ${counted(++written, 'event')}`);
+        }
+      });
       if (masked > 0) note(`Credentials are masked in ${counted(masked, 'event')}; --raw exports the exact bytes.`);
     });
 
@@ -133,11 +122,12 @@ function describeEvent(
   payloadText: string | null,
 ): string {
   const runs = Object.entries(destinations).map(([name, run]) => describeRun(name, run));
+  const unreadable = bodyGone ? 'Its body has gone from the bucket.' : 'The body could not be parsed; --raw writes it.';
   const content = [
     table(['HEADER', 'VALUE'], Object.entries(headers)),
     ...(Object.keys(query).length > 0 ? [table(['QUERY', 'VALUE'], Object.entries(query))] : []),
     ...(parent ? [`Around it in its batch: ${printableJson(parent)}`] : []),
-    payloadText === null ? 'The body could not be parsed; --raw writes it.' : printableLines(payloadText),
+    payloadText === null ? unreadable : printableLines(payloadText),
     ...(masked.length > 0 ? [`Masked: ${cell(masked.join(', '))}. --raw writes the exact bytes.`] : []),
   ];
   return [
@@ -147,7 +137,6 @@ function describeEvent(
     ),
     ...(runs.length > 0 ? runs : ['No destination subscribed to it.']),
     ...(erased ? ['Its body and headers were erased.'] : content),
-    ...(bodyGone ? ['Its body has gone from the bucket.'] : []),
   ].join('\n\n');
 }
 

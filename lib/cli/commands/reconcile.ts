@@ -8,7 +8,8 @@ import { confirm, withConsent } from '../ask';
 import { connect } from '../connect';
 import { aboutEarlyEvents } from '../early-events';
 import { examples, time } from '../options';
-import { counted, note, progress, report, shortTime } from '../output';
+import { counted, note, report, shortTime } from '../output';
+import { withProgress } from '../progress';
 
 interface ReconcileOptions {
   readonly since?: number;
@@ -43,13 +44,10 @@ export function addReconcile(program: Command): void {
     });
 }
 
-async function poll(inbox: Inbox, request: PollRequest): Promise<Reconciled> {
-  const meter = progress();
-  const result = await reconcileNow(inbox, request, ({ listed, recovered }) =>
-    meter.show(`${listed} listed, ${recovered} missed`),
+function poll(inbox: Inbox, request: PollRequest): Promise<Reconciled> {
+  return withProgress((meter) =>
+    reconcileNow(inbox, request, ({ listed, recovered }) => meter.show(`${listed} listed, ${recovered} missed`)),
   );
-  meter.end();
-  return result;
 }
 
 function questionAbout(count: Reconciled, sinceMs: number): string {

@@ -40,8 +40,9 @@ export function useBegun(): readonly Begun[] {
 }
 
 export function begin(id: string, request: Request, count: number): void {
+  if (stored().some((one) => one.id === id)) return;
   unsent.add(id);
-  store([...stored().filter((one) => one.id !== id), { id, request, count, done: 0 }]);
+  store([...stored(), { id, request, count, done: 0 }]);
 }
 
 export function noteDone(id: string, done: number): void {

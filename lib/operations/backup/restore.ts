@@ -1,12 +1,10 @@
 import { storeMirrorSync } from '../../intake/mirror-sync';
-import { UserError } from '../../model/errors';
 import { latestOf } from '../../model/object';
 import { erasedProgress } from '../../model/progress';
 import { discard, isOwnRun, isUnsettled } from '../../model/run';
 import { eventIn, type StoredEvent } from '../../store/event-item';
 import type { Item } from '../../store/expressions';
 import { groupOf } from '../../store/keys';
-import { LastEvents } from '../../store/last-events';
 import { isErasedWith, type StoredObject } from '../../store/object-item';
 import { eachAtOnce, inBatches } from '../../store/streams';
 import { EventImport, type Imported } from '../../store/transfer/import-events';
@@ -16,7 +14,7 @@ import { importObject } from '../../store/transfer/import-objects';
 import { deferredErasureIn, kindOf, type Parcel, type ParcelKind, roundOf } from '../../store/transfer/parcel';
 import { editAll } from '../bulk';
 import { clearVoidLetters } from '../dead-letters';
-import type { Inbox } from '../inbox';
+import { assertUpToDate, type Inbox } from '../inbox';
 import { type Header, readBackup } from './file';
 
 /** Nothing has been written until `apply`, which can be interrupted and run again. */
@@ -49,10 +47,7 @@ export async function planRestore(
   onChecked?: (items: number) => void,
 ): Promise<RestorePlan> {
   const { config, store } = inbox;
-  if (inbox.isOutdated)
-    throw new UserError('the deployed release could not read all that a restore writes; deploy this one first', {
-      code: 'outdated',
-    });
+  assertUpToDate(inbox, 'could not read all that a restore writes');
   let from: RestorePlan['from'] = { inbox: '', at: '' };
   const counts = { events: 0, unfinished: 0, objects: 0 };
   const [sources, destinations, rounds] = [new Set<string>(), new Set<string>(), new Set<number>()];
@@ -103,7 +98,7 @@ export async function planRestore(
           onProgress?.(done, total);
         });
       }
-      await new LastEvents(store.table, inbox.runtime).startAgain();
+      await store.lastEvents.startAgain();
       if ((await store.queue.deadLetterDepth()) > 0) await clearVoidLetters(inbox);
       await inbox.purgeRemoved?.();
       return result;

@@ -35,7 +35,7 @@ export class Prober {
 
   /** Lets ingest take probes for a few minutes. */
   open(): Promise<void> {
-    return this.inbox.store.control.setProbeSecret(this.secret, this.inbox.runtime.clock.now() + SECRET_MS);
+    return this.inbox.store.probeSecret.set(this.secret, this.inbox.runtime.clock.now() + SECRET_MS);
   }
 
   /** Each has a higher version than the one before. */
@@ -96,7 +96,7 @@ export class Prober {
   /** Removes its probes, their object and its secret. False if a worker would not let go of a probe. */
   async removeAll(): Promise<boolean> {
     const { store, runtime } = this.inbox;
-    await store.control.dropProbeSecret(this.secret);
+    await store.probeSecret.drop(this.secret);
     const giveUpAtMs = runtime.clock.now() + WORKER_WAIT_MS;
     let isGone = true;
     for (const id of this.ids) isGone = (await this.remove(id, giveUpAtMs)) && isGone;

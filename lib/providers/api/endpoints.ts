@@ -134,7 +134,7 @@ export function spelt({ typeNames }: Pick<ApiEndpoints, 'typeNames'>, type: stri
 }
 
 /** Whether an endpoint with these types gets events of this one. */
-export function isSubscribed(description: ApiEndpoints, types: readonly string[] | undefined, type: string): boolean {
+function isSubscribed(description: ApiEndpoints, types: readonly string[] | undefined, type: string): boolean {
   return !types || types.includes('*') || types.includes(spelt(description, type));
 }
 

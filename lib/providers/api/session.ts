@@ -32,6 +32,7 @@ export class Session<Settings extends object = object> {
   /** What every call can read. */
   fields: Fields;
   private account?: Json;
+  private token?: unknown;
 
   constructor(readonly setup: SessionSetup<Settings>) {
     this.fields = sourceFields(setup.source, setup.code);
@@ -84,7 +85,7 @@ export class Session<Settings extends object = object> {
     const { key, 'key.secret': part, 'key.basic': basic } = keyFields(this.setup.apiKey);
     return maskSecrets(
       text,
-      [key, part, basic, fields.secret].filter((one) => typeof one === 'string'),
+      [key, part, basic, fields.secret, this.token].filter((one) => typeof one === 'string'),
     );
   }
 
@@ -98,6 +99,7 @@ export class Session<Settings extends object = object> {
     const { api, apiKey, code, definition } = this.setup;
     const keys = keyFields(apiKey);
     const token = await (code.tokenFor?.(this, given) ?? exchangedToken(this.setup, { ...given, ...keys }));
+    this.token = token;
     const fields = { ...given, ...keys, token };
     const [target, init] = requestOf(call, fields);
     const common = { accept: 'application/json', 'user-agent': 'webhook-inbox' };

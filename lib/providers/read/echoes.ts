@@ -2,6 +2,7 @@ import { keysOfPath, splitField } from '../../template/fields';
 import { MASK } from '../../template/mask';
 import { secretFieldsOf } from '../definition/inspect';
 import type { ProviderSettings } from '../definition/settings';
+import { stateSecretsOf } from './state-secrets';
 
 /** A shorter value, or a shorter start of one, could be any part of a message. */
 const MIN_LENGTH = 6;
@@ -10,13 +11,14 @@ const MIN_LENGTH = 6;
 export function withoutEchoes(
   text: string,
   provider: ProviderSettings,
-  roots: { body: unknown; parent: unknown },
+  roots: { body: unknown; parent: unknown; states: readonly unknown[] },
 ): string {
   const values = secretFieldsOf(provider).flatMap((field) => {
     const [root, path] = splitField(field);
     return textsAt(root === 'parent' ? roots.parent : roots.body, keysOfPath(path));
   });
-  return withoutValues(text, values);
+  const inStates = stateSecretsOf([provider]).flatMap((keys) => roots.states.flatMap((state) => textsAt(state, keys)));
+  return withoutValues(text, [...values, ...inStates]);
 }
 
 /** Masks these values however a quotation spells them, and the start of one at which the text was cut. */

@@ -24,14 +24,14 @@ export function Underway(): JSX.Element {
   return (
     <div class="underway">
       {useBegun().map((begun) => (
-        <Standing key={begun.id} begun={begun} onWhole={(text) => setToast({ text })} />
+        <OneAction key={begun.id} begun={begun} onWhole={(text) => setToast({ text })} />
       ))}
       <output class="toast">{toast?.text}</output>
     </div>
   );
 }
 
-function Standing({ begun, onWhole }: { begun: Begun; onWhole(summary: string): void }): JSX.Element {
+function OneAction({ begun, onWhole }: { begun: Begun; onWhole(summary: string): void }): JSX.Element {
   const { id, request, count, done } = begun;
   const { verb, going, past } = WORDS[request.action];
   const { result, error, isLost, isReachable, carryOn } = useCourse(begun);
@@ -60,7 +60,7 @@ function Standing({ begun, onWhole }: { begun: Begun; onWhole(summary: string): 
       </Panel>
     );
   }
-  if (isLost) {
+  if (isLost && !error) {
     return (
       <Panel
         title={`${verb} stopped after ${figure(done)} of ${all}`}
@@ -68,8 +68,8 @@ function Standing({ begun, onWhole }: { begun: Begun; onWhole(summary: string): 
         action={isReachable && goOn}
       >
         <p>
-          That is the last count from before the console or the inbox stopped, so a few more may be through. What was
-          done stays done. {!isReachable && 'Start it again, and you can go on from here.'}
+          That is the last count from before the console or the inbox stopped, so more of them, or all, may be through.
+          What was done stays done. {!isReachable && 'Start it again, and you can go on from here.'}
         </p>
       </Panel>
     );
@@ -81,7 +81,7 @@ function Standing({ begun, onWhole }: { begun: Begun; onWhole(summary: string): 
       </button>
     );
     return (
-      <Panel title={`${verb} of ${all}`} onDismiss={onDismiss} action={again}>
+      <Panel title={`${verb} of ${all}`} onDismiss={onDismiss} action={isLost ? goOn : again}>
         <Failure error={error} />
       </Panel>
     );
@@ -122,9 +122,10 @@ function useCourse({ id }: Begun): Course {
   const isReachable = !isSilence(progress.error);
   const isLost = !isSending && (progress.data === null || !isReachable);
   const result = apply.data ?? progress.data?.result;
-  const stop = isSending ? undefined : progress.data?.error;
-  // The reply also says why a new sign-in has not helped.
-  const error = stop === undefined ? undefined : apply.error && !isSilence(apply.error) ? apply.error : new Error(stop);
+  // The reply also says why a new sign-in has not helped, or that the preview has expired.
+  const refusal = apply.error && !isSilence(apply.error) ? apply.error : undefined;
+  const stop = progress.data ? progress.data.error : refusal?.message;
+  const error = isSending || stop === undefined ? undefined : (refusal ?? new Error(stop));
   const hasEnded = Boolean(result || error || isLost);
   useEffect(() => {
     setOver(hasEnded);

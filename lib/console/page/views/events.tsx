@@ -69,7 +69,8 @@ export function EventsView({ about }: { about: Read<'about'> }): JSX.Element {
         <Loaded query={events}>
           {(found) => {
             const [rows, next] = [found.slice(0, size), found[size]];
-            if (rows.length === 0 && Object.keys(filter).length === 0) return <NoEvents source={about.sources[0]} />;
+            if (rows.length === 0 && Object.keys(filter).length === 0)
+              return <NoEvents sample={about.sample} isHeld={from !== undefined} />;
             if (rows.length === 0) return <NoMatch filter={filter} onChange={narrow} />;
             return (
               <>
@@ -128,10 +129,17 @@ function NoMatch({ filter, onChange }: { filter: Filter; onChange(changes: Param
   );
 }
 
-function NoEvents({ source }: { source: string | undefined }): JSX.Element {
+function NoEvents({ sample, isHeld }: { sample: string; isHeld: boolean }): JSX.Element {
+  if (isHeld) {
+    return (
+      <Empty icon={Inbox} title="No events up to here">
+        This list is held. Choose Live to see what has come since.
+      </Empty>
+    );
+  }
   return (
     <Empty icon={Inbox} title="No events yet">
-      They appear here as they arrive. To send a signed sample, run <Command words={`send ${source}`} />
+      They appear here as they arrive. To send a signed sample, run <Command words={sample} />
     </Empty>
   );
 }
