@@ -16,6 +16,12 @@ interface Wish extends Pick<Trigger, 'queueName' | 'wanted'> {
   readonly suffix?: string;
 }
 
+/** Longer than a sweep lasts. So long after one has set out to change a trigger, its change may yet land. */
+const LANDING_MS = 3 * 60_000;
+
+/** False if another sweep has written first, and so is at this work. */
+type Save = (limit: WorkerLimit) => Promise<boolean>;
+
 /**
  * Keeps the processor's workers within the account's concurrency quota, so that ingest has room. No deploy could: the
  * quota is not known at synth, and a small one refuses every reservation. Where all fit, it changes nothing.
@@ -25,13 +31,14 @@ export function createFitWorkers(setup: LambdaSetup<ReconcilerConfig>, store: St
   if (resources.processorName === undefined) return async () => undefined;
   const account = new LambdaAccount(runtime.aws, resources.processorName);
 
-  async function fit(known: WorkerLimit, save: (limit: WorkerLimit) => Promise<void>): Promise<void> {
+  async function fit(known: WorkerLimit, save: Save): Promise<void> {
     const wishes = wishesOf(setup);
     const quota = await account.quota();
     const allowed = workersWithin(quota);
     const wanted = wishes.reduce((total, wish) => total + wish.wanted, 0);
-    if (wanted <= allowed && !known.isLowered) return save({ quota, wanted, resting: [] });
+    if (wanted <= allowed && !known.isLowered) return void (await save({ quota, wanted, resting: [] }));
 
+    const isLanding = runtime.clock.now() < (known.changedAtMs ?? -Infinity) + LANDING_MS;
     const mappings = await account.mappings();
     const pairs = wishes.flatMap((wish) => {
       const mapping = mappings.find(({ queueName }) => queueName === wish.queueName);
@@ -54,8 +61,10 @@ export function createFitWorkers(setup: LambdaSetup<ReconcilerConfig>, store: St
 
     // First, so that whatever happens next, a later sweep knows what to put back.
     const stillOff = free.filter(({ mapping }) => mapping.isOff).map(({ wish }) => wish.queueName);
-    const isLowered = wanted > allowed || changes.length > 0 || undefined;
-    await save({ quota, wanted, isLowered, resting: [...new Set([...resting, ...stillOff])].sort() });
+    const mayBeOff = new Set([...resting, ...stillOff, ...(isLanding ? known.resting : [])]);
+    const isLowered = wanted > allowed || changes.length > 0 || isLanding || undefined;
+    const changedAtMs = changes.length > 0 ? runtime.clock.now() : known.changedAtMs;
+    if (!(await save({ quota, wanted, isLowered, resting: [...mayBeOff].sort(), changedAtMs }))) return;
     for (const { mapping, to } of changes.filter(({ mapping }) => mapping.isSettled)) {
       await account.change(mapping, to);
       const detail = `${mapping.queueName} has ${to.isOff ? 'no' : to.workers} workers, under a quota of ${quota}`;
@@ -65,9 +74,10 @@ export function createFitWorkers(setup: LambdaSetup<ReconcilerConfig>, store: St
 
   return async () => {
     let known = await store.workerLimits.get();
-    const save = async (limit: WorkerLimit): Promise<void> => {
-      await store.workerLimits.replace(known, limit);
-      known = limit;
+    const save: Save = async (limit) => {
+      const saved = await store.workerLimits.replace(known, limit);
+      known = saved ?? known;
+      return saved !== undefined;
     };
     await fit(known, save).catch((error: unknown) => {
       const problem = describeError(error);
