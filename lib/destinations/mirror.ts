@@ -5,6 +5,7 @@ import { parseObjectId } from '../model/object-id';
 import { orderKeyOf } from '../model/order-key';
 import { matchesAny } from '../model/pattern';
 import type { Clock } from '../runtime/runtime';
+import { hasState } from '../store/object-item';
 import type { Store } from '../store/store';
 import type { Call } from './call';
 
@@ -21,7 +22,9 @@ export async function updateMirror(store: Store, clock: Clock, writeRow: WriteRo
   const latest = isSync ? await readNamed(store, clock, call) : call.latest;
   if (!latest) return 'the inbox has no such object';
 
-  const { object, state, readFromMs } = latest;
+  const { object, readFromMs } = latest;
+  // A refetch hands its answer on even where that state was erased, and is not stored again.
+  const state = hasState(object) ? latest.state : undefined;
   const { tenant = '', kind = '', id } = parseObjectId(object.objectId);
   const report = latestOf(object);
   // Every mirror hears of corrections. One that takes only some events has a row already for each object that it wants.
