@@ -26,3 +26,18 @@ export function derivedId(id: string, mark: Mark): string {
 export function providerIdOf(id: string): string {
   return id.replace(DERIVED, '');
 }
+
+interface Marked {
+  readonly id: string;
+  readonly marks?: readonly Mark[];
+}
+
+/** An id that no other event under its provider's id has, in any inbox. A derived id depends on what came before. */
+export function unsharedIdOf({ id, marks = [] }: Marked): string {
+  return marks.reduce(derivedId, providerIdOf(id));
+}
+
+/** What an event's idempotency keys are made from. */
+export function idForKeysOf(event: Marked): string {
+  return event.marks?.some((mark) => event.id.endsWith(derivedId('', mark))) ? unsharedIdOf(event) : event.id;
+}

@@ -21,7 +21,8 @@ export function hasGivenUp({ status, skipCause }: Run): boolean {
 
 function mergeRuns(further: Run, other: Run): Run {
   const onceKey = further.onceKey ?? (hasGivenUp(further) ? undefined : other.onceKey);
-  return { ...further, onceKey, committed: further.committed || other.committed };
+  const keyEventId = further.keyEventId ?? (further.attempts === 0 ? other.keyEventId : undefined);
+  return { ...further, onceKey, keyEventId, committed: further.committed || other.committed };
 }
 
 function isFurther(theirs: Run, ours: Run): boolean {

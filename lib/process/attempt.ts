@@ -6,7 +6,8 @@ import type { Call, Reply } from '../destinations/call';
 import { Writes } from '../destinations/writes';
 import type { InboxEvent } from '../handler/types';
 import { UserError } from '../model/errors';
-import { REFRESHED_TYPE } from '../model/event';
+import { REFRESHED_TYPE, type ReceivedEvent } from '../model/event';
+import { idForKeysOf } from '../model/marks';
 import type { Run } from '../model/run';
 import { withTimeout } from '../runtime/deadline';
 import { runningEvent } from '../runtime/running-event';
@@ -63,11 +64,11 @@ export function businessKeyOf({ once }: Destination, event: InboxEvent): string 
 
 export function idempotencyKeyOf(
   destination: string,
-  event: InboxEvent,
+  event: ReceivedEvent,
   businessKey: string | undefined,
   run: Run,
 ): string {
-  const subject = businessKey === undefined ? ['event', run.keyEventId ?? event.id] : ['once', businessKey];
+  const subject = businessKey === undefined ? ['event', run.keyEventId ?? idForKeysOf(event)] : ['once', businessKey];
   return uuid(
     JSON.stringify([event.source, event.tenant ?? '', run.keyName ?? destination, ...subject, run.reruns ?? 0]),
     KEY_NAMESPACE,

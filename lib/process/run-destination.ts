@@ -94,7 +94,7 @@ export async function runDestination(worker: Worker, begun: WorkerTurn, name: st
           latest: prepared.object && { ...prepared.object, readFromMs: turn.preparedFromMs as number },
         },
         {
-          idempotencyKey: idempotencyKeyOf(keyName, event, businessKey, run),
+          idempotencyKey: idempotencyKeyOf(keyName, turn.event, businessKey, run),
           attempt: culprit.attempt,
           isLastAttempt: isOnLastAttempt(run, destination.retryMs),
         },

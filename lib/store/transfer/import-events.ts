@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { idForKeysOf } from '../../model/marks';
 import { mergeProgress } from '../../model/merge-progress';
 import { erasedProgress, isClaimed, keepingAbandonedAttempts, mapRuns, type Progress } from '../../model/progress';
 import { discard } from '../../model/run';
@@ -113,7 +114,7 @@ export class EventImport {
     const { outcome, erased, copyOf } = theirs;
     const runs = mapRuns(keepingAbandonedAttempts(theirs, theirs).runs, (run) => ({
       ...run,
-      keyEventId: run.keyEventId ?? (id !== theirs.id && run.attempts > 0 ? theirs.id : undefined),
+      keyEventId: run.keyEventId ?? (id !== theirs.id && run.attempts > 0 ? idForKeysOf(theirs) : undefined),
     }));
     // One whose own handler asked for the erasure goes once it has finished.
     const isErased =

@@ -1,4 +1,4 @@
-import { derivedId, differingMark, MARK_VALUE_LENGTH, providerIdOf } from '../../model/marks';
+import { derivedId, differingMark, MARK_VALUE_LENGTH, providerIdOf, unsharedIdOf } from '../../model/marks';
 import { keepingAbandonedAttempts, mapRuns } from '../../model/progress';
 import type { Runtime } from '../../runtime/runtime';
 import { decodeHolder, type Holder, progressAttributes, type StoredEvent } from '../event-item';
@@ -43,13 +43,12 @@ export class Places {
    * that they would have had there. False if it has changed.
    */
   private async setKeysApart({ event, marks }: Holder, theirs: Pick<Holder, 'marks'>): Promise<boolean> {
-    const mark = differingMark(marks, theirs.marks);
-    if (!event || !mark) return true;
+    if (!event || !differingMark(marks, theirs.marks)) return true;
     const untried = Object.entries(keepingAbandonedAttempts(event, event).runs)
       .filter(([, { attempts, keyEventId }]) => attempts === 0 && keyEventId === undefined)
       .map(([name]) => name);
     if (untried.length === 0) return true;
-    const keyEventId = derivedId(event.id, mark);
+    const keyEventId = unsharedIdOf(event);
     const runs = mapRuns(event.runs, (run, name) => (untried.includes(name) ? { ...run, keyEventId } : run));
     const { applied } = await this.store.table.update(event.key, {
       set: { ...progressAttributes({ ...event, runs }), tok: this.runtime.token() },
