@@ -3,8 +3,10 @@ import { secretsEngine } from '../lib/local/engines/secrets';
 import type { Resources } from '../lib/runtime/runtime';
 import { type DynamoDb, INBOX_TABLE } from './dynamodb';
 import type { CallFault } from './faults';
+import { Kms } from './kms';
 import { S3 } from './s3';
 import { DEAD_LETTER_QUEUE_URL, DELAY_QUEUE_URL, DELAY_SECONDS, QUEUE_URL, Sqs } from './sqs';
+import { Triggers } from './triggers';
 import { awsError, type Call, decode, encode, type Wire } from './wire';
 import type { World } from './world';
 
@@ -16,12 +18,15 @@ export const RESOURCES: Resources = {
   deadLetterQueueUrl: DEAD_LETTER_QUEUE_URL,
   delayQueueUrls: { [DELAY_SECONDS]: DELAY_QUEUE_URL },
   workers: 4,
+  tenantKeyArn: 'arn:aws:kms:::key/tenants',
 };
 
 /** The services, answering as the SDK's clients would. */
 export class Cloud {
   readonly s3 = new S3();
+  readonly kms = new Kms();
   readonly sqs: Sqs;
+  readonly triggers: Triggers;
   secretsDownUntilMs = 0;
   /** Called with each call that a service has carried out. */
   onApplied: (call: Call) => void = () => undefined;
@@ -33,6 +38,7 @@ export class Cloud {
     readonly dynamodb: DynamoDb,
   ) {
     this.sqs = new Sqs(world);
+    this.triggers = new Triggers(world);
     this.secrets = secretsEngine(undefined, () => world.nowMs);
   }
 
@@ -56,6 +62,8 @@ export class Cloud {
 
   private async route(call: Call): Promise<Wire> {
     if (call.service === 's3') return this.s3.handle(call);
+    if (call.service === 'kms') return this.kms.handle(call);
+    if (call.service === 'lambda') return this.triggers.handle(call);
     if (call.service === 'sqs') return this.sqs.handle(call);
     if (call.service === 'dynamodb') return decode(await this.dynamodb.handle({ ...call, input: encode(call.input) }));
 

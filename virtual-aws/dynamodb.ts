@@ -8,6 +8,8 @@ import type { World } from './world';
 
 export const INBOX_TABLE = 'inbox';
 export const LEDGER_TABLE = 'ledger';
+export const MIRROR_TABLE = 'mirror';
+const TABLES = [INBOX_TABLE, LEDGER_TABLE, MIRROR_TABLE];
 
 export interface ItemChange {
   readonly table: string;
@@ -18,14 +20,14 @@ export interface ItemChange {
   readonly call?: Call;
 }
 
-// Making tables takes real time, so runs share an engine, and each empties it when it ends.
-let shared: Promise<DynamoDbEngine> | undefined;
+// Making tables takes real time, so runs share an engine for each account, and each empties it when it ends.
+const shared: Record<string, Promise<DynamoDbEngine>> = {};
 let current: World;
 let runs = 0;
 
 async function openEngine(): Promise<DynamoDbEngine> {
   const engine = await openDynamoDb(undefined, () => current.nowMs);
-  for (const name of [INBOX_TABLE, LEDGER_TABLE]) {
+  for (const name of TABLES) {
     const { GlobalSecondaryIndexes, AttributeDefinitions, ...table } = inboxTable(name);
     await engine.handle('CreateTable', { ...table, AttributeDefinitions: AttributeDefinitions?.slice(0, 1) });
   }
@@ -35,7 +37,7 @@ async function openEngine(): Promise<DynamoDbEngine> {
 /** Local mode's engine judges every write. Around it are TTL and indexes that lag, which it lacks. */
 export class DynamoDb {
   onChange: (change: ItemChange) => void = () => undefined;
-  private readonly items: Record<string, Map<string, Wire>> = { [INBOX_TABLE]: new Map(), [LEDGER_TABLE]: new Map() };
+  private readonly items = Object.fromEntries(TABLES.map((name) => [name, new Map<string, Wire>()]));
   private readonly indexes: LaggingIndexes;
   private readonly tokenPrefix = `${runs++}-`;
 
@@ -46,10 +48,10 @@ export class DynamoDb {
     this.indexes = new LaggingIndexes(world);
   }
 
-  static async open(world: World): Promise<DynamoDb> {
+  static async open(world: World, account = 'main'): Promise<DynamoDb> {
     current = world;
-    shared ??= openEngine();
-    return new DynamoDb(world, await shared);
+    shared[account] ??= openEngine();
+    return new DynamoDb(world, await shared[account]);
   }
 
   async close(): Promise<void> {
@@ -62,6 +64,9 @@ export class DynamoDb {
     const { operation, input } = call;
     if (operation === 'Query') return this.indexes.query(input);
     if (operation === 'GetItem') return { Item: this.read(input.TableName, input.Key, input.ConsistentRead) };
+    // Short pages, so that the table changes between them.
+    if (operation === 'Scan')
+      return (await this.engine.handle(operation, { ...input, Limit: this.world.random.between(3, 20) })) as Wire;
     if (operation === 'BatchGetItem') return this.readMany(input.RequestItems[INBOX_TABLE]);
 
     const members: Wire[] = input.TransactItems?.flatMap(Object.values) ?? [input];

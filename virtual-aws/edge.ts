@@ -1,5 +1,5 @@
 import type { Cloud } from './cloud';
-import { CALL_FAULTS, type CallFault } from './faults';
+import { CALL_FAULTS, type CallFault, HARMLESS_FAULTS } from './faults';
 import { SECOND } from './scheduler';
 import { awsError, type Call, type Wire } from './wire';
 import type { World } from './world';
@@ -25,7 +25,7 @@ export function send(line: Line, call: Call): Promise<Wire> {
   const fault = faultFor(world, call);
   const latencyMs = (): number => world.random.between(2, 20);
   const note = (text: string): void => world.note(call.caller.name, `${line.describe(call)}${text}`);
-  world.count('AWS calls');
+  world.require(world.count('AWS calls') <= world.maxCalls, 'program', 'the run makes calls without end');
   if (fault) {
     note(`  !! ${fault}`);
     cloud.onFault(call, fault);
@@ -37,7 +37,7 @@ export function send(line: Line, call: Call): Promise<Wire> {
     const arrive = (delayMs: number, then: 'reply' | 'silence' | 'crash') =>
       world.after(delayMs, async () => {
         // Each minute's reads would drown the trace.
-        if (!/^(Query|Get|BatchGet)/.test(call.operation)) note(then === 'reply' ? '' : ' (no reply)');
+        if (!/^(Query|Get|BatchGet|ListEvent)/.test(call.operation)) note(then === 'reply' ? '' : ' (no reply)');
         try {
           const reply = await cloud.apply(call);
           if (then === 'reply') answer(latencyMs(), () => resolve(reply));
@@ -82,6 +82,7 @@ export function send(line: Line, call: Call): Promise<Wire> {
 
 function faultFor(world: World, call: Call): CallFault | undefined {
   const canStrike = (fault: CallFault): boolean => {
+    if (call.caller.isSpared) return HARMLESS_FAULTS.includes(fault);
     if (fault === 'transaction conflict') return WRITES.includes(call.operation);
     // An operator who is told of a failure looks before the next command, so their commands do not overtake each other.
     return !(fault.startsWith('late') && call.caller.name.startsWith('operator'));

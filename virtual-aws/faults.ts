@@ -17,6 +17,9 @@ export const CALL_FAULTS = [
   'transaction conflict',
 ] as const;
 
+/** The caller of such a call learns what it would have learnt anyway. */
+export const HARMLESS_FAULTS: readonly CallFault[] = ['slow call', 'reply lost'];
+
 export const FAULTS = [
   ...CALL_FAULTS,
   'unprocessed keys',

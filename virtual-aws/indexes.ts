@@ -3,6 +3,8 @@ import { SECOND } from './scheduler';
 import type { Wire } from './wire';
 import type { World } from './world';
 
+export const MAX_INDEX_LAG_MS = 90 * SECOND;
+
 const CLAUSE = /attribute_exists\((#\w+)\)|(#\w+) (=|<=|BETWEEN) (:\w+)(?: AND (:\w+))?/g;
 
 /** The table as its indexes see it. Each item's changes reach them late, but in order. */
@@ -14,7 +16,7 @@ export class LaggingIndexes {
 
   follow(key: string, item: Wire | undefined): void {
     const { world } = this;
-    const lagMs = world.random.between(1, world.strikes('index lags') ? 90 * SECOND : 200);
+    const lagMs = world.random.between(1, world.strikes('index lags') ? MAX_INDEX_LAG_MS : 200);
     this.coming.set(key, [...(this.coming.get(key) ?? []), { atMs: world.nowMs + lagMs, item }]);
   }
 

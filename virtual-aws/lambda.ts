@@ -36,7 +36,6 @@ export class Lambda {
   /** What a processor's first invocation waits for. */
   coldStartMs = 0;
   private readonly configs = new Map<number, InboxConfig>();
-  private readonly eventSources = new Map<string, { workers: number; busy: number }>();
   private readonly warm: Record<FunctionName, { process: Process; handler: unknown }[]> = {
     ingest: [],
     processor: [],
@@ -48,6 +47,7 @@ export class Lambda {
     private readonly stack: Stack,
   ) {
     around.cloud.sqs.onReady = () => this.takeMessages();
+    around.cloud.triggers.onChange = () => this.takeMessages();
     this.createQueues(1);
   }
 
@@ -59,7 +59,7 @@ export class Lambda {
 
   /** What CloudFormation does before it updates the functions. Gives the clean-up that follows. */
   createQueues(release: number): () => void {
-    const { sqs } = this.around.cloud;
+    const { sqs, triggers } = this.around.cloud;
     const { resources } = this.stack;
     const wanted = new Map([QUEUE_URL, DELAY_QUEUE_URL].map((url) => [url, resources.workers]));
     for (const { suffix, workers, maxReceiveCount } of laneQueuesOf(
@@ -69,11 +69,9 @@ export class Lambda {
       sqs.create(laneQueueUrl(resources, suffix), maxReceiveCount);
       wanted.set(laneQueueUrl(resources, suffix), workers);
     }
-    for (const [url, workers] of wanted)
-      this.eventSources.set(url, Object.assign(this.eventSources.get(url) ?? { busy: 0 }, { workers }));
+    for (const [url, workers] of wanted) triggers.deploy(url, workers);
     return () => {
-      for (const url of this.eventSources.keys())
-        if (!wanted.has(url) && this.eventSources.delete(url)) sqs.remove(url);
+      for (const url of triggers.all.keys()) if (!wanted.has(url) && triggers.all.delete(url)) sqs.remove(url);
     };
   }
 
@@ -120,8 +118,8 @@ export class Lambda {
 
   private takeMessages(): void {
     const { world, cloud } = this.around;
-    for (const [url, source] of this.eventSources) {
-      while (source.busy < source.workers) {
+    for (const [url, source] of cloud.triggers.all) {
+      while (!source.isOff && source.busy < source.workers) {
         const message = cloud.sqs.receive(url, this.stack.processorTimeoutMs + 30 * SECOND);
         if (!message) break;
         if (++source.busy === source.workers && url === QUEUE_URL) world.count('main lanes with every worker busy');

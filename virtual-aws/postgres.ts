@@ -91,7 +91,7 @@ export class Postgres {
     if (backend.isEnded) throw new Error('Connection terminated unexpectedly');
     if (command === 'BEGIN') backend.transaction = { marks: new Map(), counters: [] };
     else if (command === 'ROLLBACK') this.rollBack(backend);
-    else if (!transaction) world.require(false, 'P4', `${command} ran outside a transaction`);
+    else if (!transaction) world.require(false, 'sql-in-transaction', `${command} ran outside a transaction`);
     else if (command === 'INSERT') return { command, rowCount: await this.mark(backend, transaction, statement) };
     else if (command === 'SELECT') backend.idleLimitMs = Number(/(\d+) ms/.exec(statement)?.[1]);
     else if (command === 'COMMIT') this.commit(backend, transaction);

@@ -2,6 +2,7 @@ import type { Aws } from '../lib/runtime/aws';
 import type { LogEntry } from '../lib/runtime/log';
 import type { Runtime } from '../lib/runtime/runtime';
 import { systemRuntime } from '../lib/runtime/system';
+import { TENANT_PREFIX } from '../lib/store/schema';
 import type { Cloud } from './cloud';
 import { send } from './edge';
 import type { Call, Wire } from './wire';
@@ -20,6 +21,7 @@ export interface Surroundings {
 export class Process {
   readonly runtime: Runtime;
   isAlive = true;
+  isSpared = false;
   job: unknown;
   startedAtMs = 0;
   /** When a read of a secret last failed. */
@@ -37,8 +39,8 @@ export class Process {
     const aws = {
       ...clients,
       s3: async () => s3,
-      kms: () => ({ send: () => Promise.reject(new Error('the virtual cloud has no KMS')) }),
-      outbound: {},
+      kms: () => this.client('kms'),
+      outbound: { virtualClient: this.client('lambda') },
     } as Aws;
     const { lifetimes, hints } = systemRuntime(name, aws, { cliFlags: '' });
     this.runtime = {
@@ -115,9 +117,10 @@ export class Process {
         const operation = command.constructor.name.replace(/Command$/, '');
         // The SDK makes this token once, and keeps it across its retries.
         const token = operation === 'PutSecretValue' && { ClientRequestToken: this.runtime.token() };
-        const caller = { name: this.name, release: this.release, job: this.job };
+        const caller = { name: this.name, release: this.release, job: this.job, isSpared: this.isSpared };
         const reply = send(line, { service, operation, input: { ...token, ...command.input }, caller });
-        if (service !== 'secrets') return reply;
+        const isOfTenant = command.input.Key?.pk?.S?.startsWith(TENANT_PREFIX);
+        if (service !== 'secrets' && service !== 'kms' && !isOfTenant) return reply;
         return reply.catch((error) => {
           if (error.name !== 'ResourceNotFoundException') this.secretFailedAtMs = line.world.nowMs;
           throw error;

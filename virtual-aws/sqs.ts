@@ -146,7 +146,7 @@ export class Sqs {
   private send({ QueueUrl, MessageGroupId, MessageDeduplicationId, MessageBody }: Wire, hops: number): void {
     const { world } = this;
     const identity = `${QueueUrl} ${MessageGroupId} ${MessageDeduplicationId}`;
-    world.require(hops < MAX_HOPS, 'P3', `a chain of messages reached ${hops} hops, and Lambda cut it`);
+    world.require(hops < MAX_HOPS, 'chains-are-short', `a chain of messages reached ${hops} hops, and Lambda cut it`);
     if (world.nowMs < (this.sentAtMs.get(identity) ?? 0) + DEDUPLICATION_MS) {
       world.count('message swallowed by dedup');
       world.note('sqs', 'swallows a message whose dedup id it has seen');

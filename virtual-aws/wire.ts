@@ -3,7 +3,7 @@
 export type Wire = Record<string, any>;
 
 export interface Call {
-  readonly service: 'dynamodb' | 'sqs' | 's3' | 'secrets';
+  readonly service: 'dynamodb' | 'sqs' | 's3' | 'secrets' | 'kms' | 'lambda';
   /** As `PutItem`. */
   readonly operation: string;
   readonly input: Wire;
@@ -17,6 +17,8 @@ export interface Caller {
   readonly release: number;
   /** What it was invoked with. */
   readonly job?: unknown;
+  /** None of its calls fails. */
+  readonly isSpared?: boolean;
 }
 
 export function awsError(name: string, message: string, details: object = {}): Error {

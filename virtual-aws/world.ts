@@ -2,16 +2,19 @@ import type { CallFault, Fault, Rates } from './faults';
 import { Random } from './random';
 import { Scheduler, START_MS } from './scheduler';
 
-export type Contract = 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7' | 'program';
-
-/** A broken promise; `program` is a TypeError or the like, which says nothing about any promise. */
+/** A condition that does not hold; `program` is a TypeError or the like, which says nothing about any promise. */
 export class Violation extends Error {
   constructor(
-    readonly contract: Contract,
+    readonly condition: string,
     message: string,
   ) {
     super(message);
   }
+}
+
+export interface WorldOptions {
+  /** A broken condition does not end the run, so that it hides no other. */
+  readonly goesOn?: boolean;
 }
 
 /** What every part of a run shares: time, chance, the faults in force, and the record. */
@@ -20,7 +23,11 @@ export class World extends Scheduler {
   readonly trace: string[] = [];
   /** How often each fault struck, and each thing of note happened. */
   readonly counts: Record<string, number> = {};
+  /** By condition, how it was first broken. */
+  readonly broken: Record<string, string> = {};
   rates: Rates = {};
+  /** A run that makes more calls to AWS is taken to have no end. */
+  maxCalls = Infinity;
   /** For measuring: queues give their oldest message first, pages are full, and there is no trace. */
   isMeasured = false;
   /** Takes the place of chance in deciding what befalls a call. */
@@ -30,7 +37,10 @@ export class World extends Scheduler {
     readonly key?: string;
   }) => CallFault | undefined;
 
-  constructor(seed: number) {
+  constructor(
+    seed: number,
+    private readonly options: WorldOptions = {},
+  ) {
     super();
     this.random = new Random(seed);
   }
@@ -41,8 +51,8 @@ export class World extends Scheduler {
     return strikes;
   }
 
-  count(what: string): number {
-    this.counts[what] = (this.counts[what] ?? 0) + 1;
+  count(what: string, times = 1): number {
+    this.counts[what] = (this.counts[what] ?? 0) + times;
     return this.counts[what];
   }
 
@@ -52,9 +62,10 @@ export class World extends Scheduler {
   }
 
   /** Does not throw, since the code under test might catch it. */
-  require(holds: unknown, contract: Contract, otherwise: string): void {
-    if (holds || this.failure !== undefined) return;
-    this.note('checker', `${contract} broken: ${otherwise}`);
-    this.fail(new Violation(contract, otherwise));
+  require(holds: unknown, condition: string, otherwise: string): void {
+    if (holds || this.failure !== undefined || condition in this.broken) return;
+    this.broken[condition] = otherwise;
+    this.note('checker', `${condition} broken: ${otherwise}`);
+    if (!this.options.goesOn || condition === 'program') this.fail(new Violation(condition, otherwise));
   }
 }

@@ -1,7 +1,8 @@
 import { FAULTS } from '../../virtual-aws/faults';
 import { CASES } from './cases';
+import { labelOf } from './checker/conditions';
+import type { Outcome } from './outcome';
 import { crashAtEveryCall, JOURNEY_NAMES } from './single-event';
-import type { Outcome } from './stage';
 import { STORIES } from './stories';
 import { runSeed } from './storm';
 
@@ -29,7 +30,7 @@ export interface Campaign {
 }
 
 /** With this many seeds, a fault or a case that never happened is no longer wired in. */
-const SEEDS_FOR_EVERY_FAULT = 100;
+const SEEDS_FOR_EVERY_CASE = 400;
 
 /** The stories, a crash at every call, and then seeds. Under a time limit the crashes get at most half of it. */
 export async function runCampaign(
@@ -59,14 +60,19 @@ export async function runCampaign(
   for (let seed = firstSeed; campaign.seeds < seeds && !hasUsed(1); seed++, campaign.seeds++) {
     const outcome = await runSeed(seed);
     judge({ name: `seed ${seed}`, again: `--seed ${seed}`, outcome });
-    for (const [what, count] of Object.entries(outcome.counts))
-      campaign.counts[what] = (campaign.counts[what] ?? 0) + count;
+    addCounts(campaign.counts, outcome.counts);
   }
-
-  const unused = [...FAULTS, ...Object.values(CASES).flat()].filter((what) => !campaign.counts[what]);
-  if (campaign.seeds >= SEEDS_FOR_EVERY_FAULT && unused.length > 0)
-    throw new Error(`these never happened: ${unused.join(', ')}`);
+  requireEveryCase(campaign);
   return campaign;
+}
+
+export function addCounts(sums: Record<string, number>, counts: Outcome['counts']): void {
+  for (const [what, count] of Object.entries(counts)) sums[what] = (sums[what] ?? 0) + count;
+}
+
+export function requireEveryCase({ seeds, counts }: Campaign): void {
+  const unused = [...FAULTS, ...Object.values(CASES).flat()].filter((what) => !counts[what]);
+  if (seeds >= SEEDS_FOR_EVERY_CASE && unused.length > 0) throw new Error(`these never happened: ${unused.join(', ')}`);
 }
 
 export function faultsIn({ counts }: Campaign): number {
@@ -75,7 +81,6 @@ export function faultsIn({ counts }: Campaign): number {
 
 export function verdictOf({ failure }: Outcome): string {
   if (!failure) return 'every promise held';
-  return failure.contract === 'program'
-    ? `a program error: ${failure.message}`
-    : `${failure.contract} broken: ${failure.message}`;
+  const { condition, message } = failure;
+  return condition === 'program' ? `a program error: ${message}` : `${labelOf(condition)} broken: ${message}`;
 }

@@ -34,7 +34,7 @@ export function handlersFor(process: Process, { world, truth, checker, settings,
   }
 
   async function handle(name: string, event: InboxEvent, context: HandlerContext, start: Start): Promise<void> {
-    const fact = truth.factIn(event.rawBody);
+    const fact = truth.factOf(event);
     const call = checker.effects.called(name, event, context, process);
     await clock.sleep(fact?.takesMs ?? world.random.between(1, 300));
     if (fact?.poisons?.destination === name && !truth.areHandlersMended) await misbehave(fact.poisons.how);
@@ -75,14 +75,21 @@ export function handlersFor(process: Process, { world, truth, checker, settings,
       return handle(name, event, context, start).finally(() => Object.assign(start, { isOver: true }));
     };
 
+  async function toMessage(event: InboxEvent): Promise<unknown> {
+    await stumble();
+    const fact = truth.factOf(event);
+    return fact?.quiet ? null : { about: fact?.id };
+  }
+
   const names = ['ledger', 'mailer', 'receipt', 'audit'];
   return {
     ...Object.fromEntries(names.map((name) => [`/handlers/${name}.ts`, async () => ({ default: handlerOf(name) })])),
+    '/handlers/chat.ts': async () => ({ default: toMessage }),
     [POSTGRES_DRIVER]: async () => async () => postgres.connect(process),
   };
 }
 
-function increment(pk: string): TransactItem {
+export function increment(pk: string): TransactItem {
   return {
     Update: {
       TableName: LEDGER_TABLE,

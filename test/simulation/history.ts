@@ -1,7 +1,7 @@
 import { SECOND } from '../../virtual-aws/scheduler';
 import type { World } from '../../virtual-aws/world';
 import type { StripeApi } from '../support/stripe-api';
-import { ACCOUNTS, type SourceName } from './config';
+import { ACCOUNTS, type Shop, type SourceName } from './config';
 import { type Difference, differenceOf, type Fact, type Truth } from './truth';
 
 /** What a body holds. The billing system's is also the state of its invoice. */
@@ -9,11 +9,12 @@ interface Payload extends Pick<Fact, 'type' | 'account' | 'line' | 'occurrence' 
   readonly id: string;
   readonly ref: string;
   readonly invoice?: string;
+  readonly customer?: string;
   readonly version?: number;
   readonly filler?: string;
 }
 
-export type Traits = Partial<Pick<Payload, 'occurrence' | 'wanted' | 'quiet'>>;
+export type Traits = Partial<Pick<Payload, 'occurrence' | 'wanted' | 'quiet' | 'customer'>> & { readonly shop?: Shop };
 
 const USUAL = { wanted: true, quiet: false };
 
@@ -28,9 +29,20 @@ export class History {
   ) {}
 
   /** 9 KB of filler puts a body in S3, and 18 KB its snapshot too. */
-  bill(invoice: string, type: string, fillerBytes = 0, traits: Traits = {}): Fact {
+  bill(invoice: string, type: string, fillerBytes = 0, { shop, ...traits }: Traits = {}): Fact {
     const filler = this.world.random.text(fillerBytes);
-    return this.record('billing', { ...this.fresh(type), ...traits, ...this.nextOf(invoice), filler });
+    const payload = { ...this.fresh(type), ...traits, ...this.nextOf(invoice, shop), filler };
+    return this.record(shop ? 'shops' : 'billing', payload, shop);
+  }
+
+  /** The invoice's next event has the version after this one. */
+  renumber(invoice: string, version: number): void {
+    this.versions.set(invoice, version);
+  }
+
+  /** A customer of whom no event tells. */
+  addQuietly(id: string): void {
+    this.stripe.setObject({ id, object: 'customer', balance: this.nextVersion(id), livemode: false }, ACCOUNTS.cus_1);
   }
 
   use(type: string, traits: Traits = {}): Fact {
@@ -43,7 +55,7 @@ export class History {
     { listedAfterMs, under, ...traits }: Traits & { listedAfterMs?: number; under?: string } = {},
   ): Fact {
     const { random } = this.world;
-    const state = { id, object: 'customer', balance: this.nextVersion(id) };
+    const state = { id, object: 'customer', balance: this.nextVersion(id), livemode: false };
     const type = state.balance === 1 ? 'customer.created' : 'customer.updated';
     const event = this.stripe.emit(type, state, {
       // Ids that do not sort by time, so that the winner of a tie is not always the later event.
@@ -51,9 +63,16 @@ export class History {
       lagMs: listedAfterMs ?? random.between(0, 20 * SECOND),
       account: ACCOUNTS[id],
     });
+    // Only the list of events lags.
+    this.stripe.setObject(state, ACCOUNTS[id]);
     // In place, so that the API lists these fields too.
     const payload = Object.assign(event, USUAL, traits, { ref: under ? this.refUnder(under) : event.id });
-    return this.record('stripe', payload, { id, version: event.created, rank: state.balance === 1 ? 0 : 1, state });
+    return this.record('stripe', payload, undefined, {
+      id,
+      version: event.created,
+      rank: state.balance === 1 ? 0 : 1,
+      state,
+    });
   }
 
   /**
@@ -61,7 +80,8 @@ export class History {
    * Stripe's differ by account, and each account lists an id once, so there may be none.
    */
   namesakeOf(first: Fact, by: Difference, ties = false): Fact | undefined {
-    const { source, providerId } = first;
+    const { source, providerId, shop } = first;
+    if (shop && by === 'tenant') return this.twinOf(first, shop === 'shop-a' ? 'shop-b' : 'shop-a');
     const others = [...this.truth.facts.values()].filter((other) => other.providerId === providerId);
     if (first.isGarbled || (source === 'stripe' && others.length > 1)) return undefined;
     if (source === 'stripe')
@@ -75,19 +95,29 @@ export class History {
       by
     ];
     const nextInvoice = by === 'tenant' ? (isSouthern ? 'in_1' : 'in_3') : ties ? undefined : invoice;
-    const next = invoice && nextInvoice ? this.nextOf(nextInvoice) : {};
+    const next = invoice && nextInvoice ? this.nextOf(nextInvoice, shop) : {};
     const payload = { ...known, ...changed, ...next, ref: this.refUnder(providerId), occurrence: undefined };
     const isDifferent = others.every((other) => differenceOf(other, payload));
-    return this.record(source, isDifferent ? payload : { ...payload, line: others.length + 1 });
+    return this.record(source, isDifferent ? payload : { ...payload, line: others.length + 1 }, shop);
+  }
+
+  /** Another shop's event with this one's id, type, account, occurrence and invoice. Each shop has one at most. */
+  twinOf({ body }: Fact, shop: Shop): Fact | undefined {
+    const known: Payload = JSON.parse(body);
+    const facts = [...this.truth.facts.values()];
+    if (facts.some(({ providerId }) => providerId === `${shop}:${known.id}`)) return undefined;
+    const isTaken = facts.some(({ occurrence }) => occurrence === `${shop}:${known.occurrence}`);
+    const own = { ref: this.refUnder(known.id), occurrence: isTaken ? undefined : known.occurrence };
+    return this.record('shops', { ...known, ...this.nextOf(known.invoice as string, shop), ...own }, shop);
   }
 
   /** The same occurrence under a new id. */
-  copyOf({ source, body }: Fact): Fact {
+  copyOf({ source, body, shop }: Fact): Fact {
     const { id, ref } = this.fresh('');
-    return this.record(source, { ...JSON.parse(body), id, ref });
+    return this.record(source, { ...JSON.parse(body), id, ref }, shop);
   }
 
-  garble(source: Exclude<SourceName, 'stripe'>, fillerBytes = 0): Fact {
+  garble(source: 'billing' | 'feed', fillerBytes = 0): Fact {
     const { random } = this.world;
     const { id, ref } = this.fresh('');
     const start = `{"id":"${id}","ref":"${ref}","type":"invoice.paid","filler":"${random.text(fillerBytes)}`;
@@ -95,10 +125,15 @@ export class History {
     return this.add({ source, id, providerId: id, type: 'unknown', body: start + end, isGarbled: true });
   }
 
-  private record(source: SourceName, payload: Payload, object = objectIn(payload)): Fact {
-    const { ref, id, type, account, line, occurrence, wanted, quiet } = payload;
+  private record(source: SourceName, payload: Payload, shop?: Shop, object = objectIn(payload, shop)): Fact {
+    const { ref, id, type, account, line, occurrence, wanted, quiet, customer } = payload;
     const body = JSON.stringify(payload, undefined, this.world.random.pick([0, 2]));
-    return this.add({ source, id: ref, providerId: id, type, account, line, occurrence, wanted, quiet, body, object });
+    const own = (name: string): string => (shop ? `${shop}:${name}` : name);
+    const subject = source === 'stripe' ? object?.id : customer;
+    return this.add({
+      ...{ source, shop, id: ref, providerId: own(id), occurrence: occurrence && own(occurrence) },
+      ...{ type, account, subject, line, wanted, quiet, body, object },
+    });
   }
 
   private add(known: Omit<Fact, 'atMs' | 'poisons'>): Fact {
@@ -127,8 +162,10 @@ export class History {
     return `${providerId}#${this.truth.facts.size + 1}`;
   }
 
-  private nextOf(invoice: string): Pick<Payload, 'account' | 'invoice' | 'version'> {
-    return { account: invoice === 'in_3' ? 'south' : 'north', invoice, version: this.nextVersion(invoice) };
+  private nextOf(invoice: string, shop?: Shop): Pick<Payload, 'account' | 'invoice' | 'version'> {
+    // Every shop claims to be the first.
+    const account = shop ? 'shop-a' : invoice === 'in_3' ? 'south' : 'north';
+    return { account, invoice, version: this.nextVersion(nameOf(invoice, shop)) };
   }
 
   private nextVersion(id: string): number {
@@ -138,7 +175,11 @@ export class History {
   }
 }
 
-function objectIn(payload: Payload): Fact['object'] {
+function nameOf(invoice: string, shop: Shop | undefined): string {
+  return shop ? `${shop}::${invoice}` : invoice;
+}
+
+function objectIn(payload: Payload, shop: Shop | undefined): Fact['object'] {
   const { invoice, version = 0 } = payload;
-  return invoice === undefined ? undefined : { id: invoice, version, rank: 0, state: payload };
+  return invoice === undefined ? undefined : { id: nameOf(invoice, shop), version, rank: 0, state: payload };
 }

@@ -3,14 +3,19 @@ import { QUEUE_URL } from '../../virtual-aws/sqs';
 import type { Call } from '../../virtual-aws/wire';
 import { HANDLER_TIMEOUT_MS, type Settings } from './config';
 import { LONG_RETENTION } from './single-event';
-import type { Outcome, Stage } from './stage';
-import { poisoned, story, strikeOnce } from './story';
+import type { Stage } from './stage';
+import { poisoned, type Story, story, strikeOnce } from './story';
 import type { Fact } from './truth';
 
 const limited = (...limits: NonNullable<Settings['limits']>): Settings => ({ ...LONG_RETENTION, limits });
 
+const TWO_LANES_UNDER_A_QUOTA: Settings = {
+  ...limited({ ledger: { concurrency: 4 }, mailer: { concurrency: 4 } }),
+  quota: 10,
+};
+
 /** `feed` events go to `ledger` alone. Stripe's go to `mailer` too, and a paid invoice also to `receipt`. */
-export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
+export const LANE_STORIES: Record<string, Story> = {
   'hang-fills-the-pool': story(LONG_RETENTION, async (stage) => {
     const { world, history } = stage;
     await send(stage, 24, () => poisoned(history.use('usage.added'), 'hangs'));
@@ -30,7 +35,7 @@ export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
     requireStarted(stage, 'mailer', later, 'beside ledger in the side lane');
     world.require(
       world.counts['moves back to the main lane'] === 1,
-      'P7',
+      'others-go-on',
       'mailer did not come back from the side lane',
     );
     stage.truth.areHandlersMended = true;
@@ -45,7 +50,7 @@ export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
       await stage.comeToRest();
       stage.world.require(
         stage.world.counts['events running in two lanes at once'] === 2,
-        'P7',
+        'others-go-on',
         `${fact.id} ran in turns`,
       );
       requireOneAttemptEach(stage);
@@ -148,7 +153,40 @@ export const LANE_STORIES: Record<string, () => Promise<Outcome>> = {
     await world.sleep(SECOND);
     cloud.sqs.showEarly(QUEUE_URL);
     await world.sleep(2 * SECOND);
-    world.require(checker.flow.starts.length === 1, 'P5', "an object's next event started while its first still ran");
+    world.require(
+      checker.flow.starts.length === 1,
+      'object-in-one-worker',
+      "an object's next event started while its first still ran",
+    );
+  }),
+
+  'lanes-take-turns': story(TWO_LANES_UNDER_A_QUOTA, async (stage) => {
+    await stage.checker.quota.requireFit();
+    await send(stage, 2, () => stage.history.changeCustomer('cus_1'));
+    await stage.comeToRest();
+    stage.cloud.triggers.quota = 1_000;
+    await stage.checker.quota.requireAsDeployed();
+  }),
+
+  // The second sweep of the minute fails, and has read the triggers' record before the first put a lane to rest.
+  'two-sweeps-fit-at-once': story(TWO_LANES_UNDER_A_QUOTA, async ({ world, deployment, cloud, checker }) => {
+    strikeOnce(world, { 'reconciler GetAccountSettings': 'every reply lost' });
+    await Promise.all([1, 2].map(() => deployment.reconcile({ task: 'sweep' })));
+    cloud.triggers.quota = 1_000;
+    await checker.quota.requireAsDeployed();
+  }),
+
+  // A sweep finds the lane still on, though the call that puts it to rest is on its way.
+  'lane-put-to-rest-late': story(TWO_LANES_UNDER_A_QUOTA, async ({ world, deployment, cloud, checker }) => {
+    let updates = 0;
+    world.script = ({ operation }) =>
+      operation === 'UpdateEventSourceMapping' && ++updates === 3 ? 'late call' : undefined;
+    const first = deployment.reconcile({ task: 'sweep' });
+    while (updates < 3) await world.sleep(10);
+    cloud.triggers.quota = 1_000;
+    await Promise.all([first, deployment.reconcile({ task: 'sweep' })]);
+    await world.sleep(30 * SECOND);
+    await checker.quota.requireAsDeployed();
   }),
 
   'resumed-beside-a-lane': story(limited({ ledger: { everyMs: 25 * MINUTE } }), async (stage) => {
@@ -175,11 +213,11 @@ async function send({ world, providers }: Stage, count: number, make: () => Fact
 
 function requireStarted({ world, checker }: Stage, destination: string, { id }: Fact, when: string): void {
   const hasStarted = checker.flow.starts.some(({ name, event }) => name === destination && event.id === id);
-  world.require(hasStarted, 'P7', `${destination} for ${id} did not start ${when}`);
+  world.require(hasStarted, 'others-go-on', `${destination} for ${id} did not start ${when}`);
 }
 
 function requireOneAttemptEach({ world, checker }: Stage): void {
   for (const { id, runs } of checker.table.events.values())
     for (const [name, { attempts }] of Object.entries(runs))
-      world.require(attempts === 1, 'P7', `${name} for ${id} spent ${attempts} attempts, and none failed`);
+      world.require(attempts === 1, 'waiting-is-free', `${name} for ${id} spent ${attempts} attempts, and none failed`);
 }

@@ -1,7 +1,6 @@
 import { MINUTE } from '../../virtual-aws/scheduler';
 import { LONG_RETENTION } from './single-event';
-import type { Outcome } from './stage';
-import { story, strikeOnce } from './story';
+import { type Story, story, strikeOnce } from './story';
 
 const crashAfterCommit = (postgres) =>
   story({ ...LONG_RETENTION, postgres }, async ({ world, history, providers }) => {
@@ -9,7 +8,7 @@ const crashAfterCommit = (postgres) =>
     providers.deliver([history.use('usage.added')]);
   });
 
-export const POSTGRES_STORIES: Record<string, () => Promise<Outcome>> = {
+export const POSTGRES_STORIES: Record<string, Story> = {
   'crash-after-sql-commit': crashAfterCommit('context.db'),
 
   'crash-after-own-commit': crashAfterCommit('context.mark'),

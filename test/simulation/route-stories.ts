@@ -1,27 +1,20 @@
 import { DAY, MINUTE, SECOND } from '../../virtual-aws/scheduler';
 import type { Settings } from './config';
 import { LONG_RETENTION } from './single-event';
-import type { Outcome, Stage } from './stage';
-import { poisoned, story } from './story';
+import type { Stage } from './stage';
+import { deliverApart, poisoned, type Story, story } from './story';
 import type { Fact } from './truth';
 
 const WITH_ROUTE: Settings = { ...LONG_RETENTION, route: true };
 
 const update = ({ history }: Stage, invoice = 'in_1'): Fact => history.bill(invoice, 'invoice.updated');
 
-async function deliverApart({ world, providers }: Stage, facts: readonly Fact[], gapMs = 2 * SECOND): Promise<void> {
-  for (const fact of facts) {
-    providers.deliver([fact]);
-    await world.sleep(gapMs);
-  }
-}
-
 function requireTaken({ world, route }: Stage, facts: readonly Fact[], when: string): void {
   const [taken, wanted] = [route.taken.map(({ fact }) => fact), facts].map((list) => list.map(({ id }) => id).join());
-  world.require(taken === wanted, 'P5', `${when}, the route has taken [${taken}], and not [${wanted}]`);
+  world.require(taken === wanted, 'line-moves-on', `${when}, the route has taken [${taken}], and not [${wanted}]`);
 }
 
-export const ROUTE_STORIES: Record<string, () => Promise<Outcome>> = {
+export const ROUTE_STORIES: Record<string, Story> = {
   'route-refuses-once': story(WITH_ROUTE, async (stage) => {
     const facts = [stage.history.bill('in_1', 'invoice.paid'), update(stage)];
     stage.route.script = ['503'];
@@ -39,6 +32,8 @@ export const ROUTE_STORIES: Record<string, () => Promise<Outcome>> = {
   'route-works-on-after-a-timeout': story(WITH_ROUTE, async (stage) => {
     stage.route.script = ['late'];
     await deliverApart(stage, [update(stage), update(stage)]);
+    await stage.comeToRest();
+    stage.route.requireNewest();
   }),
 
   'route-fails-for-one-object': story(WITH_ROUTE, async (stage) => {
@@ -47,7 +42,7 @@ export const ROUTE_STORIES: Record<string, () => Promise<Outcome>> = {
     requireTaken(stage, [other], 'while one object waits');
     stage.world.require(
       stage.checker.effects.commits.has(`ledger ${behind.id}`),
-      'P7',
+      'others-go-on',
       'the ledger waited for the route',
     );
     await stage.comeToRest();
@@ -63,7 +58,7 @@ export const ROUTE_STORIES: Record<string, () => Promise<Outcome>> = {
     await deliverApart(stage, facts, SECOND);
     await stage.world.sleep(20 * SECOND);
     const isAlive = stage.checker.dead().length === 0;
-    stage.world.require(isAlive, 'P3', 'arrivals used up the retries of the event ahead');
+    stage.world.require(isAlive, 'arrivals-spend-nothing', 'arrivals used up the retries of the event ahead');
     stage.truth.areHandlersMended = true;
     await stage.world.sleep(2.5 * MINUTE);
     requireTaken(stage, facts, 'soon after the retry');

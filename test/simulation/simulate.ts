@@ -1,7 +1,8 @@
 import { Command, Option } from 'commander';
 import { wholeNumber } from '../support/whole-number';
 import { type Failed, faultsIn, runCampaign, verdictOf } from './campaign';
-import type { Outcome } from './stage';
+import { CASES } from './cases';
+import type { Outcome } from './outcome';
 import { STORIES } from './stories';
 import { runSeed } from './storm';
 
@@ -43,6 +44,8 @@ async function main(): Promise<boolean> {
   const seeds = options.seeds ?? (options.seconds === undefined ? DEFAULT_SEEDS : Infinity);
   const campaign = await runCampaign({ firstSeed: options.from, seeds, seconds: options.seconds ?? Infinity }, report);
   const { stories, crashPoints, counts, failures } = campaign;
+  for (const [topic, cases] of campaign.seeds > 0 ? Object.entries(CASES) : [])
+    console.log(`${topic}: ${cases.map((what) => `${what} (${counts[what] ?? 0})`).join(', ')}`);
   console.log(
     `simulation ${failures.length > 0 ? 'FAILED' : 'passed'}: ${stories} stories, ${crashPoints} crash points, ` +
       `${campaign.seeds} seeds with ${counts.events ?? 0} events and ${faultsIn(campaign)} faults; ${failures.length} failed`,

@@ -1,11 +1,12 @@
 // The quick slice. `npm run simulate` runs more seeds, and crashes every journey.
+
+import type { Outcome } from './outcome';
 import { crashAtEveryCall } from './single-event';
-import type { Outcome } from './stage';
 import { STORIES } from './stories';
 import { runSeed } from './storm';
 
 function expectPromisesHeld({ failure, trace }: Outcome, name = ''): void {
-  if (failure) throw new Error(`${name}\n${trace.slice(-30).join('\n')}\n${failure.contract}: ${failure.message}`);
+  if (failure) throw new Error(`${name}\n${trace.slice(-30).join('\n')}\n${failure.condition}: ${failure.message}`);
 }
 
 test.each(Object.keys(STORIES))('the story %s keeps every promise', async (name) => {

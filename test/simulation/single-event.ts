@@ -2,7 +2,8 @@ import type { CallFault } from '../../virtual-aws/faults';
 import { DAY } from '../../virtual-aws/scheduler';
 import { World } from '../../virtual-aws/world';
 import type { Settings } from './config';
-import { type Outcome, Stage } from './stage';
+import type { Outcome } from './outcome';
+import { Stage } from './stage';
 
 export const LONG_RETENTION: Settings = { retentionMs: 35 * DAY };
 
@@ -83,7 +84,7 @@ async function travel(journey: Journey, crash?: { index: number; fault: CallFaul
       stage.route.requireNewest();
       world.require(
         stage.checker.effects.commits.get(`ledger ${[...stage.truth.facts.keys()][0]}`) === 1,
-        'P3',
+        'has-its-effect',
         'the event had no effect',
       );
       world.require(calls.length > (crash?.index ?? 0), 'program', 'the run ended before its crash');

@@ -1,31 +1,34 @@
-import { createHash } from 'node:crypto';
 import { Cloud } from '../../virtual-aws/cloud';
 import { DynamoDb } from '../../virtual-aws/dynamodb';
 import { Postgres } from '../../virtual-aws/postgres';
 import type { Surroundings } from '../../virtual-aws/process';
 import { DAY, HOUR, MINUTE, SECOND } from '../../virtual-aws/scheduler';
 import type { Call } from '../../virtual-aws/wire';
-import { type Contract, Violation, type World } from '../../virtual-aws/world';
+import type { World } from '../../virtual-aws/world';
 import { Checker } from './checker/checker';
-import { OVERLAP_MS, ROUTE_URL, type Settings, SOURCES } from './config';
+import { Route } from './checker/route';
+import {
+  CHAT_SECRET,
+  CHAT_URL,
+  OVERLAP_MS,
+  ROUTE_SECRET,
+  ROUTE_URL,
+  type Settings,
+  SHOPS,
+  type Signer,
+  SOURCES,
+} from './config';
 import { Deployment } from './deployment';
 import { handlersFor } from './handlers';
 import { History } from './history';
 import { type Listed, Operator } from './operator';
+import { type Outcome, outcomeOf } from './outcome';
 import { Providers } from './providers';
-import { Route } from './route';
+import { describeCall } from './trace';
 import { type Fact, Truth, TYPO_PREFIX } from './truth';
 
 /** Longer than the default retries, which the update of an object that nobody subscribes to may use up. */
 const PATIENCE_MS = 4 * HOUR;
-
-export interface Outcome {
-  readonly failure?: { readonly contract: Contract; readonly message: string };
-  readonly trace: readonly string[];
-  /** Of the trace. Two runs of one seed have the same. */
-  readonly digest: string;
-  readonly counts: Readonly<Record<string, number>>;
-}
 
 /** An inbox with everything around it. */
 export class Stage {
@@ -54,10 +57,12 @@ export class Stage {
     const around: Surroundings = {
       world,
       cloud,
-      fetch: (url, init) =>
-        url === ROUTE_URL ? this.route.fetch(init as RequestInit) : this.providers.stripe.fetch(url, init),
+      fetch: (url, init) => {
+        const endpoint = { [ROUTE_URL]: this.route, [CHAT_URL]: checker.chat }[String(url)];
+        return endpoint ? endpoint.fetch(init as RequestInit) : this.providers.stripe.fetch(url, init);
+      },
       onLog: (entry) => checker.logged(entry),
-      describe: (call) => this.describe(call),
+      describe: (call) => describeCall(call, checker.table),
     };
     this.cloud = cloud;
     this.checker = checker;
@@ -69,7 +74,7 @@ export class Stage {
     this.operator = new Operator(around, truth, this.deployment);
     cloud.onApplied = (call) => {
       checker.applied(call);
-      if (call.operation === 'PutSecretValue') this.secretWasSet(call);
+      this.noteSecret(call);
       const fact = call.operation === 'UpdateItem' && checker.table.facts.get(call.input.Key.pk.S);
       if (fact && !call.caller.name.startsWith('operator')) this.onWrite(fact);
     };
@@ -79,38 +84,35 @@ export class Stage {
   static async play(world: World, settings: Settings, story: (stage: Stage) => Promise<void>): Promise<Outcome> {
     const dynamodb = await DynamoDb.open(world);
     const stage = new Stage(world, settings, dynamodb);
-    let failure: Outcome['failure'];
-    try {
-      await world.play(async () => {
-        await stage.deploy();
-        await story(stage);
-      });
-    } catch (error) {
-      failure =
-        error instanceof Violation
-          ? { contract: error.contract, message: error.message }
-          : { contract: 'program', message: String((error as Error).stack) };
-    }
+    const outcome = await outcomeOf(world, async () => {
+      await stage.deploy();
+      await story(stage);
+    });
     await dynamodb.close();
-    const digest = createHash('sha256').update(world.trace.join('\n')).digest('hex').slice(0, 12);
-    return { failure, trace: world.trace, digest, counts: world.counts };
+    return outcome;
+  }
+
+  /** Those that have a secret from the start. */
+  get signers(): Signer[] {
+    return [...SOURCES, ...(this.settings.tenants ? SHOPS : [])];
   }
 
   /** Waits until nothing is left to do, which without faults must come. */
   async comeToRest(): Promise<void> {
-    const { world, checker, cloud } = this;
+    const { world, checker } = this;
     const giveUpAtMs = world.nowMs + PATIENCE_MS;
     // Twice in a row, with time between for a late call to land.
     for (let quietLooks = 0; quietLooks < 2; ) {
       await world.sleep(31 * SECOND);
-      const unfinished =
-        checker.unfinished() ??
-        (cloud.sqs.isBusy ? ({ contract: 'P3', what: 'the queue never emptied' } as const) : undefined);
-      quietLooks = unfinished || this.providers.outstanding + this.operator.running > 0 ? 0 : quietLooks + 1;
-      if (unfinished) world.require(world.nowMs < giveUpAtMs, unfinished.contract, unfinished.what);
+      const { isAtRest } = checker;
+      quietLooks = isAtRest && this.providers.outstanding + this.operator.running === 0 ? quietLooks + 1 : 0;
+      if (isAtRest || world.nowMs < giveUpAtMs) continue;
+      checker.requireAtRest();
+      throw new Error('the inbox never came to rest');
     }
     world.note('story', 'the inbox is at rest');
     checker.order.requireSettled();
+    checker.mirror.requireCurrent();
   }
 
   /** What the operator would call an event: by the inbox's id if it has one, and else by the provider's. */
@@ -131,47 +133,46 @@ export class Stage {
     await this.skip(settings.retentionMs + 11 * MINUTE);
     await deployment.reconcile({ task: 'sweep' });
     const [left] = checker.table.events.values();
-    world.require(!left, 'P3', `${left?.id} outlived its retention`);
+    world.require(!left, 'events-expire', `${left?.id} outlived its retention`);
     // One sweep finds what a fault has left, and a later one deletes it.
     for (const waitMs of checker.bucket.leftovers().length > 0 ? [7 * DAY, 2 * DAY] : []) {
       await this.skip(waitMs + MINUTE);
       await deployment.reconcile({ task: 'sweep' });
     }
     const [stray] = checker.bucket.leftovers();
-    world.require(!stray, 'P3', `${stray} stays in S3 for good`);
+    world.require(!stray, 'bodies-expire', `${stray} stays in S3 for good`);
   }
 
   private async deploy(): Promise<void> {
-    for (const source of SOURCES) await this.operator.setSecret(source);
+    for (const signer of this.signers) await this.operator.setSecret(signer);
     await this.operator.setApiKey(this.providers.stripe.apiKey);
     if (this.settings.postgres) await this.operator.setDatabase();
-    if (this.settings.route) await this.operator.setRouteSecret();
+    if (this.settings.route) await this.operator.setEndpointSecret('route', ROUTE_SECRET);
+    if (this.settings.transform) await this.operator.setEndpointSecret('chat', CHAT_SECRET);
     // The first poll starts from now.
     if (this.settings.polls) await this.deployment.reconcile({ task: 'polls' });
     await this.world.sleep(SECOND);
     this.deployment.startSchedule();
   }
 
-  private secretWasSet({ input: { SecretId, SecretString, ClientRequestToken } }: Call): void {
+  private noteSecret({ operation, input }: Call): void {
+    const source =
+      operation === 'PutSecretValue' && SOURCES.find((name) => input.SecretId.endsWith(`simulated/${name}`));
+    if (source) this.secretWasSet(source, input.SecretString, input.ClientRequestToken);
+    const current = input.Item?.ver?.L?.[0].M;
+    if (current)
+      this.secretWasSet(input.Item.ten.S, this.cloud.kms.peek(Buffer.from(current.box.S, 'base64')), current.gen.S);
+  }
+
+  private secretWasSet(signer: Signer, value: string, generation: string): void {
     const { nowMs, random } = this.world;
-    const source = SOURCES.find((name) => SecretId.endsWith(`simulated/${name}`));
-    const keys = source && this.truth.keys[source];
-    if (!keys || keys.at(-1)?.value === SecretString) return;
+    const keys = this.truth.keys[signer];
+    if (keys.at(-1)?.value === value) return;
     // The overlap of the key in use began with the first typo after it.
     const replacedAtMs = keys[keys.findLastIndex(({ isTypo }) => !isTypo) + 1]?.setAtMs ?? nowMs;
     const latestMs = replacedAtMs + OVERLAP_MS - 30 * SECOND;
     const adoptedAtMs = nowMs + random.between(15 * SECOND, Math.max(15 * SECOND, latestMs - nowMs));
-    const isTypo = SecretString.startsWith(TYPO_PREFIX);
-    keys.push({ value: SecretString, generation: ClientRequestToken, setAtMs: nowMs, adoptedAtMs, isTypo });
-  }
-
-  private describe({ operation, input }: Call): string {
-    const target = input.TransactItems?.[0].Update ?? input;
-    const message = input.MessageBody && JSON.parse(input.MessageBody);
-    const key = (target.Key ?? target.Item)?.pk?.S ?? message?.key;
-    const subject = key
-      ? (input.Item?.id?.S ?? this.checker.table.nameOf(key))
-      : (input.Key ?? input.SecretId ?? input.IndexName ?? '');
-    return `${operation} ${subject}${message?.letter ? ' (dead letter)' : ''}`.trim();
+    const isTypo = value.startsWith(TYPO_PREFIX);
+    keys.push({ value, generation, setAtMs: nowMs, adoptedAtMs, isTypo });
   }
 }

@@ -1,17 +1,22 @@
 import { DAY, MINUTE, SECOND } from '../../virtual-aws/scheduler';
 import { OVERLAP_MS, RETRY_MS, type Settings } from './config';
+import { ERASURE_STORIES } from './erasure-stories';
 import { LANE_STORIES } from './lane-stories';
+import { LIFE_STORIES } from './life-stories';
+import { OBJECT_STORIES } from './object-stories';
 import { POSTGRES_STORIES } from './postgres-stories';
+import { RESTORE_STORIES } from './restore-stories';
 import { ROUTE_STORIES } from './route-stories';
 import { LONG_RETENTION } from './single-event';
-import type { Outcome, Stage } from './stage';
-import { poisoned, story, strikeOnce } from './story';
+import type { Stage } from './stage';
+import { poisoned, type Story, story, strikeOnce } from './story';
+import { TENANT_STORIES } from './tenant-stories';
 import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
 
 const SHORT_RETENTION: Settings = { retentionMs: 10 * MINUTE };
 
 /** Runs whose faults are placed by hand. Unlike a seed, each keeps its meaning when the code makes other calls. */
-export const STORIES: Record<string, () => Promise<Outcome>> = {
+export const STORIES: Record<string, Story> = {
   'crash-after-commit': story(LONG_RETENTION, async ({ world, history, providers }) => {
     strikeOnce(world, { 'processor TransactWriteItems': 'crash after the call' });
     providers.deliver([history.use('usage.added')]);
@@ -38,7 +43,11 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     providers.deliver([fact]);
     await world.sleep(Number(RETRY_MS[0]) + MINUTE + 5 * SECOND);
     const { lastAttempt } = checker.effects.tally(fact, 'ledger');
-    world.require(lastAttempt === 2, 'P3', `the retry of ${fact.id} did not come with the first sweep after its wait`);
+    world.require(
+      lastAttempt === 2,
+      'retry-is-punctual',
+      `the retry of ${fact.id} did not come with the first sweep after its wait`,
+    );
   }),
 
   'typo-then-secret': story(LONG_RETENTION, async ({ world, history, providers, operator, truth }) => {
@@ -48,7 +57,11 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     await operator.setSecret('feed');
     providers.deliver([history.use('usage.added')]);
     await world.sleep(10 * SECOND);
-    world.require(world.counts['events under a secret before the previous'] === 1, 'P2', 'the first secret was lost');
+    world.require(
+      world.counts['events under a secret before the previous'] === 1,
+      'rotation-loses-nothing',
+      'the first secret was lost',
+    );
     // The first secret has now ended, though the typo has not.
     await world.sleep(Number(truth.keys.feed[1]?.setAtMs) + OVERLAP_MS - world.nowMs);
     await providers.useExpiredKeys('feed');
@@ -116,7 +129,11 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     await world.sleep(5 * SECOND);
     await operator.replay(stage.listed(copy));
     await world.sleep(5 * SECOND);
-    world.require(checker.effects.commits.has(`ledger ${copy.id}`), 'P3', `a replay by id did not run ${copy.id}`);
+    world.require(
+      checker.effects.commits.has(`ledger ${copy.id}`),
+      'has-its-effect',
+      `a replay by id did not run ${copy.id}`,
+    );
   }),
 
   'unparseable-at-filter': story({ ...LONG_RETENTION, filters: true }, async (stage) => {
@@ -140,33 +157,6 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     stage.checker.requireAllDone();
   }),
 
-  'late-after-erasure': story(LONG_RETENTION, async (stage) => {
-    const { world, history, providers, operator, checker } = stage;
-    const [older, latest, newer] = [9_000, 0, 0].map((filler) =>
-      history.bill('in_1', 'invoice.updated', filler),
-    ) as Fact[];
-    providers.deliver([latest]);
-    await world.sleep(5 * SECOND);
-    await operator.eraseObject(latest);
-    // The processor has erased it, and dies before it can delete the body.
-    strikeOnce(world, { 'processor DeleteObject': 'crash before the call' });
-    providers.deliver([older]);
-    await stage.comeToRest();
-    world.require(checker.table.eventsOf(older)[0]?.erased, 'P5', `${older.id} brought back what was erased`);
-    providers.deliver([newer]);
-    await stage.comeToRest();
-    await stage.expireAll();
-  }),
-
-  'late-after-one-erased': story(LONG_RETENTION, async (stage) => {
-    const { world, history, providers, operator } = stage;
-    const [older, latest] = [0, 0].map(() => history.bill('in_1', 'invoice.updated')) as Fact[];
-    providers.deliver([latest]);
-    await world.sleep(5 * SECOND);
-    await operator.erase(stage.listed(latest));
-    providers.deliver([older]);
-  }),
-
   'stray-body-retried': story(LONG_RETENTION, async (stage) => {
     const { world, history, providers, deployment, cloud } = stage;
     strikeOnce(world, { 'ingest PutItem': 'crash before the call' });
@@ -179,6 +169,11 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
     await deployment.reconcile({ task: 'sweep' });
   }),
 
+  ...ERASURE_STORIES,
+  ...LIFE_STORIES,
+  ...OBJECT_STORIES,
+  ...RESTORE_STORIES,
+  ...TENANT_STORIES,
   ...LANE_STORIES,
   ...POSTGRES_STORIES,
   ...ROUTE_STORIES,
@@ -241,7 +236,7 @@ export const STORIES: Record<string, () => Promise<Outcome>> = {
   }),
 };
 
-function tie(inOrder: (facts: Fact[]) => Fact[]): () => Promise<Outcome> {
+function tie(inOrder: (facts: Fact[]) => Fact[]): Story {
   return story(LONG_RETENTION, async ({ world, history, providers }) => {
     const first = history.bill('in_1', 'invoice.updated');
     for (const fact of inOrder([first, history.namesakeOf(first, 'distinct', true) as Fact])) {

@@ -1,31 +1,35 @@
 import { drawRates } from '../../virtual-aws/faults';
 import type { Random } from '../../virtual-aws/random';
 import { DAY, MINUTE, SECOND } from '../../virtual-aws/scheduler';
-import { World } from '../../virtual-aws/world';
+import { World, type WorldOptions } from '../../virtual-aws/world';
 import { type Limit, type Settings, SOURCES } from './config';
-import type { Traits } from './history';
-import { type Outcome, Stage } from './stage';
-import { DIFFERENCES, type Fact, TYPO_PREFIX } from './truth';
+import {
+  addAndRemoveTenant,
+  backfill,
+  eraseAmidEvents,
+  eraseOwnerOf,
+  renumber,
+  replayObjects,
+  restoreLater,
+  rotate,
+} from './episodes';
+import { playMove } from './move';
+import type { Outcome } from './outcome';
+import { Stage } from './stage';
+import { burst, echo, FILLER_BYTES } from './traffic';
+import { type Fact, RENUMBERED } from './truth';
 
 const MAX_BAD_TIMINGS = 8;
 const MAX_RESENDS = 3;
-const FILLER_BYTES = [0, 0, 0, 0, 9_000, 18_000];
+/** One seed in so many moves an inbox to another. */
+const MOVE_EVERY = 10;
 
 /** One seed: minutes of traffic, commands and faults; then calm, in which all work must end; then recovery. */
-export function runSeed(seed: number): Promise<Outcome> {
-  const world = new World(seed);
+export function runSeed(seed: number, options?: WorldOptions): Promise<Outcome> {
+  const world = new World(seed, options);
+  if (seed % MOVE_EVERY === 0) return playMove(world);
   const { random } = world;
-  const settings: Settings = {
-    retentionMs: random.pick([2 * MINUTE, 10 * MINUTE, 35 * DAY]),
-    reorders: random.chance(0.3),
-    refetch: random.pick([undefined, undefined, 'on-doubt', 'always'] as const),
-    polls: random.chance(0.6),
-    filters: random.chance(0.6),
-    renames: random.chance(0.4),
-    postgres: random.pick([undefined, undefined, 'context.db', 'context.mark'] as const),
-    route: random.chance(0.5),
-    limits: random.chance(0.6) ? [1, 2, 3].map(() => drawLimits(random)) : undefined,
-  };
+  const settings = drawSettings(random);
   world.note('story', `seed ${seed}: ${JSON.stringify(settings)}`);
 
   return Stage.play(world, settings, async (stage) => {
@@ -35,11 +39,33 @@ export function runSeed(seed: number): Promise<Outcome> {
     await storm(stage, random.between(2 * MINUTE, 7 * MINUTE));
     world.rates = {};
     world.note('story', 'the faults stop');
+    if (world.counts['command: restore']) await stage.operator.resumeAll();
+    if (settings.quota) await raiseQuota(stage);
+    await finishCommands(stage);
     await stage.comeToRest();
     await recover(stage);
     stage.checker.onExpiry = () => undefined;
     await stage.expireAll();
   });
+}
+
+function drawSettings(random: Random): Settings {
+  return {
+    retentionMs: random.pick([2 * MINUTE, 10 * MINUTE, 35 * DAY]),
+    reorders: random.chance(0.3),
+    refetch: random.pick([undefined, undefined, 'on-doubt', 'always'] as const),
+    polls: random.chance(0.6),
+    filters: random.chance(0.5),
+    renames: random.chance(0.4),
+    postgres: random.pick([undefined, undefined, 'context.db', 'context.mark'] as const),
+    route: random.chance(0.5),
+    tenants: random.chance(0.35),
+    subjects: random.chance(0.5),
+    mirror: random.chance(0.5),
+    transform: random.chance(0.25),
+    quota: random.chance(0.2) ? random.pick([10, 14, 20]) : undefined,
+    limits: random.chance(0.6) ? [1, 2, 3].map(() => drawLimits(random)) : undefined,
+  };
 }
 
 function drawLimits(random: Random): Record<string, Limit | undefined> {
@@ -50,17 +76,24 @@ function drawLimits(random: Random): Record<string, Limit | undefined> {
       ? { concurrency, everyMs, isByTenant: random.chance(0.4) }
       : undefined;
   };
-  return { ledger: draw(), mailer: draw(), receipt: draw(), route: draw() };
+  return {
+    ledger: draw(),
+    mailer: draw(),
+    receipt: draw(),
+    route: draw(),
+    copy: random.chance(0.4) ? draw() : undefined,
+  };
 }
 
 async function storm(stage: Stage, durationMs: number): Promise<void> {
-  const { world, history, providers, operator, settings, truth } = stage;
+  const { world, history, providers, operator, settings } = stage;
   const { random } = world;
   const actors: Promise<unknown>[] = [world.sleep(durationMs)];
   const sometime = (times: number, act: () => unknown): void => {
     for (let time = 0; time < times; time++) actors.push(world.sleep(random.between(0, durationMs)).then(act));
   };
-  const maybe = (): number => Number(random.chance(0.4));
+  const maybe = (isPossible: unknown = true, chance = 0.4): number =>
+    Number(Boolean(isPossible) && random.chance(chance));
   const disturbances: ((fact: Fact) => unknown)[] = [
     ({ source }) => operator.replay({ source }),
     (fact) => operator.replay(stage.listed(fact)),
@@ -71,31 +104,46 @@ async function storm(stage: Stage, durationMs: number): Promise<void> {
     (fact) => operator.discard(stage.listed(fact)),
     (fact) => operator.erase(stage.listed(fact)),
     (fact) => random.chance(0.5) && operator.eraseObject(fact),
+    (fact) => random.chance(0.5) && hasOwner(stage, fact) && eraseOwnerOf(stage, fact),
     (fact) => providers.deliver([fact]),
     (fact) => echo(stage, fact),
   ];
   stage.onWrite = (fact) => {
-    if ((world.counts['bad timing'] ?? 0) >= MAX_BAD_TIMINGS || !world.strikes('bad timing')) return;
+    if (!isOrdinary(fact) || (world.counts['bad timing'] ?? 0) >= MAX_BAD_TIMINGS || !world.strikes('bad timing'))
+      return;
     if (random.chance(0.4)) providers.deliver([fact]);
     else world.spawn(0, async () => random.pick(disturbances)(fact));
   };
-  const any = (facts: readonly Fact[], act: (fact: Fact) => unknown): unknown =>
-    facts.length > 0 && act(random.pick(facts));
 
   sometime(random.between(3, 6), () => burst(stage));
-  sometime(random.between(0, 3), () => any([...truth.facts.values()], (fact) => echo(stage, fact)));
+  sometime(random.between(0, 3), () => withAny(stage, (fact) => echo(stage, fact)));
   sometime(1, () => replayCopy(stage));
-  sometime(Number(random.chance(0.25)), () => eraseAmidEvents(stage));
-  sometime(Number(random.chance(0.25)), () =>
+  sometime(maybe(true, 0.25), () => eraseAmidEvents(stage));
+  sometime(maybe(true, 0.25), () =>
     providers.announce([history.garble(random.pick(['billing', 'feed'] as const), random.pick(FILLER_BYTES))]),
   );
-  sometime(random.between(0, 6), () => any([...truth.facts.values()], random.pick(disturbances)));
+  sometime(random.between(0, 6), () => withAny(stage, random.pick(disturbances)));
   sometime(random.between(1, 4), () => providers.forge());
   sometime(maybe(), () =>
     operator.pauseFor(random.pick(['ledger', settings.route ? 'route' : 'mailer']), random.between(SECOND, 2 * MINUTE)),
   );
   sometime(maybe(), () => operator.pauseSourceFor(random.pick(SOURCES), random.between(SECOND, 2 * MINUTE)));
-  sometime(maybe(), () => rotate(stage));
+  sometime(maybe(), () => rotate(stage, random.pick(SOURCES)));
+  sometime(maybe(settings.subjects), () =>
+    withAny(stage, (fact) => hasOwner(stage, fact) && eraseOwnerOf(stage, fact)),
+  );
+  sometime(maybe(true, 0.15), () => renumber(stage));
+  sometime(maybe(canBackfill(settings), 0.6), () => backfill(stage));
+  sometime(maybe(true, 0.25), () => replayObjects(stage, settings.mirror ? random.pick(['copy', 'mailer']) : 'mailer'));
+  // An event that has expired is forgotten, so a backup from before then would rightly run it again.
+  sometime(maybe(settings.retentionMs > DAY, 0.6), () => restoreLater(stage, random.between(0, 2 * MINUTE)));
+  if (settings.tenants) {
+    sometime(random.between(1, 2), () => burst(stage, 'shops'));
+    sometime(random.between(1, 2), () => providers.impersonate('shop-a', 'shop-b'));
+    sometime(1, () => providers.impersonate('shop-b', 'shop-a'));
+    sometime(maybe(), () => rotate(stage, 'shop-a'));
+    sometime(maybe(), () => addAndRemoveTenant(stage));
+  }
   sometime(3, () => {
     if (!world.strikes('Secrets Manager outage')) return;
     world.note('secrets', 'goes down');
@@ -110,48 +158,23 @@ async function storm(stage: Stage, durationMs: number): Promise<void> {
   await Promise.all(actors);
 }
 
-/** A few events close together, mostly about one object. */
-async function burst(stage: Stage): Promise<void> {
-  const { world, history, providers } = stage;
-  const { random } = world;
-  const source = random.pick(['billing', 'billing', 'billing', 'stripe', 'stripe', 'feed']);
-  const object = random.between(1, 2);
-  const count = random.between(1, 3);
-  const traits = (): Traits => ({
-    wanted: random.chance(0.9),
-    quiet: random.chance(0.15),
-    ...(source !== 'stripe' && random.chance(0.3) && { occurrence: `occurrence-${world.count('occurrences')}` }),
-  });
-  const announce = (facts: readonly Fact[]): void => {
-    providers.announce(facts);
-    const fact = random.pick(facts);
-    if (random.chance(fact.occurrence || fact.source === 'stripe' ? 0.4 : 0.15)) echo(stage, fact);
-  };
-  if (source === 'feed') {
-    const types = ['usage.added', 'usage.added', 'usage.added', 'ping', 'noise'];
-    announce(Array.from({ length: count }, () => history.use(random.pick(types), traits())));
-    return;
-  }
-  for (let index = 0; index < count; index++) {
-    const type = random.pick(['invoice.updated', 'invoice.updated', 'invoice.paid', 'invoice.paid', 'note.added']);
-    announce([
-      source === 'stripe'
-        ? history.changeCustomer(`cus_${object}`, traits())
-        : history.bill(`in_${object}`, type, random.pick(FILLER_BYTES), traits()),
-    ]);
-    await world.sleep(random.pick([0, 50, 700]));
-  }
+/** The invoice whose versions start again has no place in an order of versions, so nothing else disturbs it. */
+function isOrdinary({ object }: Fact): boolean {
+  return object?.id !== RENUMBERED;
 }
 
-/** Sends an event that could be mistaken: this one under a new id, or another under its id. */
-function echo({ world, history, providers }: Stage, fact: Fact): void {
-  const { random } = world;
-  const next =
-    fact.occurrence && random.chance(0.8)
-      ? history.copyOf(fact)
-      : history.namesakeOf(fact, random.pick(DIFFERENCES), random.chance(0.6));
-  // Half of Stripe's are left for a poll to find.
-  if (next && (next.source !== 'stripe' || random.chance(0.5))) providers.announce([next]);
+function withAny({ world, truth }: Stage, act: (fact: Fact) => unknown): unknown {
+  const facts = [...truth.facts.values()].filter(isOrdinary);
+  return facts.length > 0 && act(world.random.pick(facts));
+}
+
+function hasOwner({ settings }: Stage, { shop, subject }: Fact): boolean {
+  return Boolean(shop ?? (settings.subjects && subject));
+}
+
+/** It needs an API key, and the source's filter asks for a field that only webhooks have. */
+function canBackfill({ polls, filters }: Settings): boolean {
+  return Boolean(polls && !filters);
 }
 
 /** As an event expires, its namesakes and copies may come again. */
@@ -167,40 +190,26 @@ function resender({ world, providers, truth }: Stage): (expired: Fact) => void {
   };
 }
 
-/** Erases an object while an older and a newer event of it are still on their way. */
-async function eraseAmidEvents({ world, history, providers, operator }: Stage): Promise<void> {
-  const { random } = world;
-  const [older, latest, newer] = [1, 2, 3].map(() =>
-    history.bill('in_3', 'invoice.updated', random.pick(FILLER_BYTES)),
-  ) as Fact[];
-  providers.announce([latest]);
-  await world.sleep(random.between(0, 20 * SECOND));
-  const erasing = operator.eraseObject(latest);
-  for (const fact of [older, newer]) {
-    await world.sleep(random.pick([0, 100, 5 * SECOND]));
-    providers.announce([fact]);
-  }
-  await erasing;
-}
-
 async function replayCopy(stage: Stage): Promise<void> {
   const copies = stage.checker.table.stays.filter(({ isCopy, untilMs }) => isCopy && untilMs === undefined);
   if (copies.length > 0) await stage.operator.replay(stage.listed(stage.world.random.pick(copies).fact));
 }
 
-async function rotate({ world, operator, truth, providers, history }: Stage): Promise<void> {
-  const source = world.random.pick(SOURCES);
-  world.count('rotations');
-  const typos = world.random.pick([0, 0, 1, 1, 3]);
-  if (typos > 0) world.count('rotations after a typo');
-  for (let typo = 0; typo < typos; typo++) {
-    await operator.setSecret(source, TYPO_PREFIX);
-    await world.sleep(world.random.between(0, 15 * SECOND));
-  }
-  await operator.setSecret(source);
-  if (source === 'feed') providers.announce([history.use('usage.added')]);
-  await world.sleep((truth.keys[source].at(-1)?.adoptedAtMs ?? 0) + 30 * SECOND - world.nowMs);
-  if (world.random.chance(0.3)) await operator.retireSecret(source);
+async function raiseQuota(stage: Stage): Promise<void> {
+  const { world, cloud, checker } = stage;
+  await checker.quota.requireFit();
+  // Sometimes the lanes must do all their work in turns.
+  if (world.random.chance(0.3)) await stage.comeToRest();
+  cloud.triggers.quota = 1_000;
+  await checker.quota.requireAsDeployed();
+}
+
+/** Under faults the long commands seldom get to their ends, and the indexes show too little to judge an erasure by. */
+async function finishCommands(stage: Stage): Promise<void> {
+  const { world, truth, settings } = stage;
+  if (truth.hasBackfilled && !world.counts['backfills completed']) await backfill(stage);
+  if (world.counts['command: objects replay']) await replayObjects(stage, settings.mirror ? 'copy' : 'mailer');
+  if (world.random.chance(0.3)) await withAny(stage, (fact) => hasOwner(stage, fact) && eraseOwnerOf(stage, fact));
 }
 
 /** With the handlers mended, every dead event must come back, by either way, however long it has lain. */
@@ -220,10 +229,9 @@ async function recover(stage: Stage): Promise<void> {
       await operator.redrive();
     }
     await stage.comeToRest();
-    const [left] = checker.revivable();
-    world.require(!left, 'P3', `a redrive left ${left?.id} dead`);
+    checker.requireRevived();
   }
-  for (const source of SOURCES) await providers.useExpiredKeys(source);
+  for (const signer of stage.signers) await providers.useExpiredKeys(signer);
   if (world.random.chance(0.5)) await replayCopy(stage);
   // These bring back what was discarded, and what was skipped in favour of it.
   await operator.replay({ status: 'discarded' });

@@ -1,13 +1,17 @@
 import type { CallFault } from '../../virtual-aws/faults';
-import { MINUTE } from '../../virtual-aws/scheduler';
-import { World } from '../../virtual-aws/world';
+import { MINUTE, SECOND } from '../../virtual-aws/scheduler';
+import { World, type WorldOptions } from '../../virtual-aws/world';
 import type { Settings } from './config';
-import { type Outcome, Stage } from './stage';
+import type { Outcome } from './outcome';
+import { Stage } from './stage';
+import type { Market } from './traffic';
 import type { Fact } from './truth';
 
-export function story(settings: Settings, tell: (stage: Stage) => Promise<void>): () => Promise<Outcome> {
-  return () =>
-    Stage.play(new World(0), settings, async (stage) => {
+export type Story = (options?: WorldOptions) => Promise<Outcome>;
+
+export function story(settings: Settings, tell: (stage: Stage) => Promise<void>): Story {
+  return (options) =>
+    Stage.play(new World(0, options), settings, async (stage) => {
       await tell(stage);
       await stage.comeToRest();
     });
@@ -24,6 +28,17 @@ export function strikeOnce(world: World, faults: Record<string, CallFault>, pref
     return fault;
   };
   world.after(MINUTE, () => world.require(left.size === 0, 'program', `no fault struck ${[...left.keys()]}`));
+}
+
+export async function deliverApart(
+  { world, providers }: Market,
+  facts: readonly Fact[],
+  gapMs = 2 * SECOND,
+): Promise<void> {
+  for (const fact of facts) {
+    providers.deliver([fact]);
+    await world.sleep(gapMs);
+  }
 }
 
 export function poisoned(fact: Fact, how: NonNullable<Fact['poisons']>['how'], destination = 'ledger'): Fact {

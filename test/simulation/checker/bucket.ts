@@ -1,12 +1,9 @@
-import type { CallFault } from '../../../virtual-aws/faults';
+import { type CallFault, HARMLESS_FAULTS } from '../../../virtual-aws/faults';
 import type { S3 } from '../../../virtual-aws/s3';
 import { DAY } from '../../../virtual-aws/scheduler';
 import type { Call } from '../../../virtual-aws/wire';
 import type { World } from '../../../virtual-aws/world';
 import type { TableView } from './table';
-
-/** The caller of such a call learns what it would have learnt anyway. */
-const HARMLESS: readonly CallFault[] = ['slow call', 'reply lost'];
 
 /** What an item names stays in S3, and nothing else does. Only what a fault struck may wait for the sweep to find it. */
 export class Bucket {
@@ -23,7 +20,7 @@ export class Bucket {
   ) {}
 
   struck({ caller }: Call, fault: CallFault): void {
-    if (!HARMLESS.includes(fault)) this.troubled.add(caller.job);
+    if (!HARMLESS_FAULTS.includes(fault)) this.troubled.add(caller.job);
   }
 
   leftTo(call: Call | undefined, location: string | undefined): void {
@@ -43,9 +40,9 @@ export class Bucket {
     if (world.nowMs > (this.suspectedAtMs.get(location) ?? Infinity) + DAY) this.requireExcused(location);
     world.count('deletions from S3');
     for (const { id, erased, packedBody } of table.events.values())
-      world.require(erased || packedBody.location !== location, 'P3', `the body of ${id} was deleted`);
+      world.require(erased || packedBody.location !== location, 'body-stays', `the body of ${id} was deleted`);
     for (const { objectId, snapshot } of table.objects.values())
-      world.require(snapshot.location !== location, 'P5', `the snapshot of ${objectId} was deleted`);
+      world.require(snapshot.location !== location, 'snapshot-stays', `the snapshot of ${objectId} was deleted`);
   }
 
   /** Once every event has expired: what no object names. */
@@ -56,7 +53,7 @@ export class Bucket {
 
   private requireExcused(location: string): void {
     const isExcused = this.keepers.get(location)?.some((job) => this.troubled.has(job));
-    this.world.require(isExcused, 'P3', `${location} was left in S3 without a fault`);
+    this.world.require(isExcused, 'bucket-is-tidy', `${location} was left in S3 without a fault`);
     this.world.count('left in S3 by a fault');
   }
 }

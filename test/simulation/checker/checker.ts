@@ -1,21 +1,29 @@
 import { REFRESHED_TYPE } from '../../../lib/model/event';
+import { MIRROR_SYNC_TYPE } from '../../../lib/model/mirror';
 import { UNPARSED_RUN } from '../../../lib/model/run';
 import type { LogEntry } from '../../../lib/runtime/log';
 import type { StoredEvent } from '../../../lib/store/event-item';
 import type { Cloud } from '../../../virtual-aws/cloud';
-import { type ItemChange, LEDGER_TABLE } from '../../../virtual-aws/dynamodb';
+import { type ItemChange, LEDGER_TABLE, MIRROR_TABLE } from '../../../virtual-aws/dynamodb';
 import type { Process } from '../../../virtual-aws/process';
 import { DAY, SECOND } from '../../../virtual-aws/scheduler';
 import { DEAD_LETTER_QUEUE_URL } from '../../../virtual-aws/sqs';
 import type { Call } from '../../../virtual-aws/wire';
 import type { World } from '../../../virtual-aws/world';
 import { isKept, type Settings, subscribersOf } from '../config';
-import { EXPIRED_KEY, type Fact, type Request, type SigningKey, type Truth } from '../truth';
+import { isProgramError } from '../trace';
+import type { Fact, Request, Truth } from '../truth';
 import { Bucket } from './bucket';
+import { Chat } from './chat';
 import { Effects } from './effects';
+import { Erasures } from './erasures';
 import { Flow } from './flow';
 import { Identity } from './identity';
+import { Mirror } from './mirror';
 import { Order } from './order';
+import { Quota } from './quota';
+import { Refreshes } from './refreshes';
+import { Senders } from './senders';
 import { describeRuns, destinationsIn, hasRun, type Stay, TableView } from './table';
 
 const NOTABLE = {
@@ -31,12 +39,18 @@ export class Checker {
   readonly flow: Flow;
   readonly order: Order;
   readonly bucket: Bucket;
+  readonly erasures: Erasures;
+  readonly mirror: Mirror;
+  readonly chat: Chat;
+  readonly quota: Quota;
+  readonly refreshes: Refreshes;
   onExpiry: (fact: Fact) => void = () => undefined;
   onRecorded: (fact: Fact, before: StoredEvent | undefined, after: StoredEvent) => void = () => undefined;
   /** What the latest sweep told the alarm. */
   deadEventsMetric = 0;
   private readonly lostRanges: { fromMs: number; untilMs: number }[] = [];
   private readonly identity: Identity;
+  private readonly senders: Senders;
 
   constructor(
     private readonly world: World,
@@ -50,48 +64,46 @@ export class Checker {
     this.order = new Order(world, truth, this.table, settings);
     this.bucket = new Bucket(world, cloud.s3, this.table);
     this.identity = new Identity(world, truth, this.table);
+    this.senders = new Senders(world, truth);
+    this.erasures = new Erasures(world, truth, this.table, cloud.s3);
+    this.mirror = new Mirror(world, this.table, settings);
+    this.quota = new Quota(world, cloud);
+    this.chat = new Chat(world, truth);
+    this.refreshes = new Refreshes(world, this.table);
     this.effects.onCall = (event, fact) => {
       if (fact) this.identity.acted(fact, 'a handler got it');
       this.order.delivered(event, fact);
+      this.erasures.delivered(event);
     };
     cloud.dynamodb.onChange = (change) => this.changed(change);
     cloud.s3.onDelete = (location) => this.bucket.deleted(location);
     cloud.onFault = (call, fault) => this.bucket.struck(call, fault);
   }
 
-  applied(call: Call): void {
-    const { service, operation, input, caller } = call;
-    if (operation === 'PutObject') this.bucket.leftTo(call, input.Key);
-    const { forgery } = (caller.job ?? {}) as Partial<Request>;
-    const isForged = forgery !== undefined && forgery !== EXPIRED_KEY;
-    this.world.require(!isForged || service === 'secrets', 'P1', `a request with ${forgery} caused a ${operation}`);
+  nameOf(key: string): string {
+    return this.table.nameOf(key);
   }
 
-  answered({ forgery, facts, keyEndsAtMs = Infinity }: Request, status: number, process: Process): void {
+  applied(call: Call): void {
+    if (call.operation === 'PutObject') this.bucket.leftTo(call, call.input.Key);
+    if (call.service === 'lambda') this.quota.changed();
+    this.senders.applied(call);
+  }
+
+  answered(request: Request, status: number, process: Process): void {
     const { world } = this;
-    if (forgery === EXPIRED_KEY) {
-      // A process that cannot read the secret has not heard of the rotation.
-      const isCutOff = process.secretFailedAtMs >= process.startedAtMs - 3 * SECOND;
-      world.count('expired secrets tried');
-      if (status === 401) world.count('expired secrets refused');
-      world.require(status === 401 || isCutOff, 'P2', `a request with ${forgery} got ${status}`);
-    } else if (forgery) {
-      world.count(`forgeries answered ${status}`);
-      world.require(status === 401 || status === 503, 'P1', `a request with ${forgery} got ${status}`);
-    } else if (world.nowMs < keyEndsAtMs) {
-      const contract = this.truth.keys[(facts[0] as Fact).source].length > 1 ? 'P2' : 'P1';
-      world.require(status === 200 || status === 503, contract, `an authentic request got ${status}`);
-    }
+    this.senders.answered(request, status, process);
     if (status !== 200) return;
     world.count('acknowledgements');
-    for (const fact of facts) {
+    for (const fact of request.facts) {
       if (!isKept(fact, this.settings)) {
         world.count('events filtered by a source');
         continue;
       }
+      if (fact.shop) this.identity.acknowledgedForTenant(fact);
       const stay = this.table.stayOf(fact);
       const isStored = stay && (stay.untilMs ?? Infinity) >= process.startedAtMs;
-      world.require(isStored, 'P3', `${fact.id} was acknowledged, and is not stored`);
+      world.require(isStored, 'stored-before-reply', `${fact.id} was acknowledged, and is not stored`);
       this.identity.acknowledged(fact, process.startedAtMs);
     }
   }
@@ -99,7 +111,7 @@ export class Checker {
   logged(entry: LogEntry): void {
     const line = JSON.stringify(entry);
     this.requireNoSecret(line, 'a log line');
-    this.world.require(!/(Type|Reference|Syntax|Range)Error/.test(line), 'program', String(entry.detail));
+    this.world.require(!isProgramError(line), 'program', String(entry.detail));
     if (entry.message === 'duplicate') this.world.count('duplicates');
     if (entry.message in NOTABLE) this.world.count(NOTABLE[entry.message]);
     this.deadEventsMetric = entry.metrics?.DeadEvents ?? this.deadEventsMetric;
@@ -108,12 +120,29 @@ export class Checker {
     this.lostRanges.push({ fromMs: Date.parse(String(entry.from)), untilMs: Date.parse(String(entry.until)) });
   }
 
-  /** The first thing that keeps the inbox from rest, with the promise that it would break by lasting. */
-  unfinished(): { contract: 'P3' | 'P5' | 'P6'; what: string } | undefined {
-    const events = [...this.table.events.values()];
-    const open = events.find((event) => hasRun(event, 'pending', 'retrying'));
-    if (open) return { contract: 'P3', what: `${open.id} never ended: ${describeRuns(open)}` };
+  get isAtRest(): boolean {
+    return !Object.values(this.unfinished()).some(Boolean);
+  }
 
+  /** For when it has had all the time that it could need. */
+  requireAtRest(): void {
+    const { world } = this;
+    const { open, unsent, isMiscounted, missed, doubt, isQueued } = this.unfinished();
+    world.require(!open, 'events-end', `${open?.id} never ended: ${open && describeRuns(open)}`);
+    world.require(!unsent, 'dead-get-letters', `${unsent?.id} is dead, and the DLQ has no letter for it`);
+    world.require(
+      !isMiscounted,
+      'dead-are-counted',
+      `${this.dead().length} events are dead, and the alarm's metric says ${this.deadEventsMetric}`,
+    );
+    world.require(!missed, 'polls-recover', `Stripe lists ${missed?.id}, and no poll brought it`);
+    world.require(!doubt, 'doubts-settle', `no refetch settled the doubt about ${doubt?.objectId}`);
+    world.require(!isQueued, 'queues-empty', 'the queue never emptied');
+  }
+
+  private unfinished() {
+    const { settings, table } = this;
+    const open = [...table.events.values()].find((event) => hasRun(event, 'pending', 'retrying'));
     const dead = this.dead();
     const letters = this.cloud.sqs
       .in(DEAD_LETTER_QUEUE_URL)
@@ -125,21 +154,20 @@ export class Checker {
     const unsent = dead.find(
       (event) => !(event.letter && letters.includes(event.letter.token)) && !mayBeForgotten(event),
     );
-    if (unsent) return { contract: 'P3', what: `${unsent.id} is dead, and the DLQ has no letter for it` };
-    if (this.deadEventsMetric !== dead.length)
-      return {
-        contract: 'P3',
-        what: `${dead.length} events are dead, and the alarm's metric says ${this.deadEventsMetric}`,
-      };
-
-    const missed =
-      this.settings.polls &&
-      [...this.truth.facts.values()].find((fact) => fact.source === 'stripe' && !this.isAccountedFor(fact));
-    if (missed) return { contract: 'P6', what: `Stripe lists ${missed.id}, and no poll brought it` };
-    const doubt =
-      this.settings.refetch &&
-      [...this.table.objects.values()].find(({ source, contested }) => source === 'stripe' && contested);
-    return doubt ? { contract: 'P5', what: `no refetch settled the doubt about ${doubt.objectId}` } : undefined;
+    const missed = [...this.truth.facts.values()].find(
+      (fact) => settings.polls && fact.source === 'stripe' && !this.isAccountedFor(fact),
+    );
+    const doubt = [...table.objects.values()].find(
+      ({ source, contested }) => settings.refetch && source === 'stripe' && contested,
+    );
+    return {
+      open,
+      unsent,
+      isMiscounted: this.deadEventsMetric !== dead.length,
+      missed,
+      doubt,
+      isQueued: this.cloud.sqs.isBusy,
+    };
   }
 
   dead(): StoredEvent[] {
@@ -153,6 +181,12 @@ export class Checker {
     );
   }
 
+  /** After a redrive, with no handler that fails. */
+  requireRevived(): void {
+    const [left] = this.revivable();
+    this.world.require(!left, 'redrive-revives', `a redrive left ${left?.id} dead`);
+  }
+
   /** After every event has been replayed, and no handler fails. */
   requireAllDone(): void {
     for (const event of this.table.events.values()) {
@@ -161,7 +195,7 @@ export class Checker {
       if (event.erased || event.copyOf !== undefined) continue;
       if (fact?.isGarbled) {
         const isDead = hasRun(event, 'dead') && !this.revivable().includes(event);
-        this.world.require(isDead, 'P3', `${fact.id} cannot be parsed, and ended as ${describeRuns(event)}`);
+        this.world.require(isDead, 'unparsed-dies', `${fact.id} cannot be parsed, and ended as ${describeRuns(event)}`);
         continue;
       }
       // A replay leaves a discarded update alone once it is overtaken, and the route checks that it was.
@@ -169,11 +203,12 @@ export class Checker {
       const isLeft = route?.status === 'discarded' && fact?.type.endsWith('.updated');
       this.world.require(
         !hasRun(isLeft ? { ...event, runs: others } : event, 'dead', 'discarded'),
-        'P3',
+        'replay-revives',
         `${event.id} was not revived: ${describeRuns(event)}`,
       );
       const hasReceipt = fact?.type !== 'invoice.paid' || this.effects.commits.has(`receipt ${fact.object?.id}`);
-      this.world.require(hasReceipt, 'P4', `${event.id} is done, and its invoice got no receipt`);
+      this.world.require(hasReceipt, 'once-key-runs', `${event.id} is done, and its invoice got no receipt`);
+      if (fact && event.runs.chat) this.chat.requireTold(fact);
     }
   }
 
@@ -188,6 +223,7 @@ export class Checker {
   private changed(change: ItemChange): void {
     const { table, key, after } = change;
     if (table === LEDGER_TABLE) this.effects.committed(key, Number(after?.n.N));
+    else if (table === MIRROR_TABLE) this.mirror.changed(change);
     else if (key.startsWith('e-')) this.eventChanged(change);
     else if (key.startsWith('o-')) this.objectChanged(change);
     else if (after?.knd?.S === 'stray-body') this.bucket.suspected(after.sub.S);
@@ -200,6 +236,8 @@ export class Checker {
     const fact = this.table.facts.get(key);
     if (fact && event?.erased && !before?.erased && call?.caller.name.startsWith('processor'))
       this.order.erasedOnArrival(fact, event);
+    if (event && call) this.erasures.eventChanged(before, event, call);
+    if (event && call) this.mirror.eventChanged(before, event, call);
     if (event) this.updated(before, event);
     else if (before) this.deleted(before);
     if (event && !event.packedBody.location) this.bucket.leftTo(call, before?.packedBody.location);
@@ -208,7 +246,7 @@ export class Checker {
   private objectChanged({ key, after, call }: ItemChange): void {
     const before = this.table.objects.get(key);
     const object = this.table.updateObject(key, after);
-    this.world.require(object, 'P5', `${before?.objectId} was deleted`);
+    this.world.require(object, 'object-stays', `${before?.objectId} was deleted`);
     if (!object) return;
     const { objectId, revision, fetched, top, contested, gaps } = object;
     const doubts = `${contested ? ', tied' : ''}${gaps.length > 0 ? `, gaps ${gaps.join(';')}` : ''}`;
@@ -217,15 +255,19 @@ export class Checker {
     const author = revision !== before?.revision && this.truth.factIn(this.table.text(object.snapshot) ?? '');
     if (author) this.identity.acted(author, `it changed ${objectId}`);
     this.order.changed(before, object);
+    this.erasures.objectChanged(before, object);
+    this.refreshes.objectChanged(before, object, call as Call);
+    this.mirror.objectChanged(object, call as Call);
   }
 
   private created(event: StoredEvent, { caller }: Call): void {
     const { world } = this;
     const body = this.table.text(event.packedBody);
-    world.require(body !== undefined, 'P3', `${event.id} is stored without its body`);
-    if (body === undefined || event.type === REFRESHED_TYPE) return;
+    world.require(body !== undefined, 'stored-with-body', `${event.id} is stored without its body`);
+    if (event.type === REFRESHED_TYPE) this.refreshes.stored(event);
+    if (body === undefined || event.type === REFRESHED_TYPE || event.type === MIRROR_SYNC_TYPE) return;
     const fact = this.truth.factIn(body);
-    world.require(fact, 'P1', `${event.id} is stored, and no provider sent it`);
+    world.require(fact, 'stored-was-sent', `${event.id} is stored, and no provider sent it`);
     if (!fact) return;
 
     this.table.facts.set(event.key, fact);
@@ -234,32 +276,31 @@ export class Checker {
     this.requireRouted(fact, event, caller.release);
     if (event.origin === 'reconcile') {
       world.count('events recovered by a poll');
-      world.require(!this.effects.hasExpired(fact), 'P6', `a poll brought ${fact.id} back after it had expired`);
+      world.require(
+        !this.effects.hasExpired(fact),
+        'poll-revives-nothing',
+        `a poll brought ${fact.id} back after it had expired`,
+      );
       return;
     }
-    const request = caller.job as Request;
-    world.count('events stored from a webhook');
-    const newerKeys = this.truth.keys[fact.source].toReversed().indexOf(request.key as SigningKey);
-    if (newerKeys > 0) world.count('events under a previous secret');
-    if (newerKeys > 1) world.count('events under a secret before the previous');
-    world.require(
-      event.secretGeneration === request.key?.generation,
-      'P2',
-      `${fact.id} names the wrong secret generation`,
-    );
+    this.senders.stored(fact, event, caller.job as Request);
     this.requireNoSecret(this.table.text({ bytes: event.packedHeaders }) ?? '', `the headers of ${fact.id}`);
   }
 
   private requireRouted(fact: Fact, { runs }: StoredEvent, release: number): void {
     const { world, settings } = this;
-    world.require(isKept(fact, settings), 'P3', `${fact.id} is stored, and its source's filter leaves it out`);
+    world.require(
+      isKept(fact, settings),
+      'source-filter-holds',
+      `${fact.id} is stored, and its source's filter leaves it out`,
+    );
     const expected = subscribersOf(fact, settings, release).join();
     const routed = destinationsIn(runs).join();
-    world.require(routed === expected, 'P3', `${fact.id} goes to [${routed}], not to [${expected}]`);
+    world.require(routed === expected, 'routed-as-configured', `${fact.id} goes to [${routed}], not to [${expected}]`);
     const isUnparsed = UNPARSED_RUN in runs;
     world.require(
       isUnparsed === Boolean(fact.isGarbled),
-      'P3',
+      'unparsed-is-marked',
       `${fact.id} is ${isUnparsed ? '' : 'not '}held as unparsed`,
     );
     if (isUnparsed) world.count('unparseable bodies stored');
@@ -275,22 +316,29 @@ export class Checker {
     const isEnded = !hasRun(event, 'pending', 'retrying', 'dead');
     world.require(
       isEnded === (event.expiresAtMs !== undefined),
-      'P3',
+      'expires-once-ended',
       `${event.id} ${isEnded ? 'will never' : 'is set to'} expire: ${runs}`,
     );
     if (isEnded && before?.expiresAtMs === undefined) {
       // The write may have been under way for a while.
       const isKept = (event.expiresAtMs ?? 0) >= world.nowMs + this.settings.retentionMs - 60 * SECOND;
-      world.require(isKept, 'P4', `${event.id} expires before its retention ends`);
+      world.require(isKept, 'retention-is-whole', `${event.id} expires before its retention ends`);
     }
     if (!fact) return;
-    const subscribers = subscribersOf(fact, this.settings, Infinity);
+    // A replay may give a body that cannot be parsed to a destination that has no filter.
+    const judged = fact.isGarbled ? { ...fact, isGarbled: false, quiet: true } : fact;
+    const subscribers = subscribersOf(judged, this.settings, Infinity);
     const stranger = destinationsIn(event.runs).find((name) => !subscribers.includes(name));
-    world.require(!stranger, 'P3', `${fact.id} was given to ${stranger}, which does not subscribe to it`);
+    world.require(
+      !stranger,
+      'only-subscribers-run',
+      `${fact.id} was given to ${stranger}, which does not subscribe to it`,
+    );
     if (event.copyOf !== undefined && before?.copyOf === undefined) this.identity.markedAsCopy(fact, event.copyOf);
     if (hasRun(event, 'succeeded') || (event.copyOf === undefined && (isEnded || hasRun(event, 'skipped'))))
       this.order.applied.add(fact);
     this.effects.recorded(fact, before, event);
+    this.chat.recorded(before, event);
     this.onRecorded(fact, before, event);
   }
 
@@ -300,7 +348,7 @@ export class Checker {
     world.note('table', `${event.id} expires`);
     world.require(
       (event.expiresAtMs ?? Infinity) <= world.nowMs,
-      'P3',
+      'no-early-deletion',
       `${event.id} was deleted early: ${describeRuns(event)}`,
     );
     if (!fact) return;
@@ -310,6 +358,6 @@ export class Checker {
   }
 
   private requireNoSecret(text: string, where: string): void {
-    this.world.require(!/whsec_|sk_test_/.test(text), 'P2', `${where} holds a secret`);
+    this.world.require(!/whsec_|sk_test_/.test(text), 'no-secret-leaks', `${where} holds a secret`);
   }
 }

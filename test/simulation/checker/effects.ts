@@ -22,7 +22,7 @@ interface Tally {
   release?: number;
 }
 
-/** Counts what handlers did, and holds the table's record against that count (P3, P4). */
+/** Counts what handlers did, and holds the table's record against that count. */
 export class Effects {
   /** Counters in the user's own table. */
   readonly commits = new Map<string, number>();
@@ -58,10 +58,14 @@ export class Effects {
 
   called(name: string, event: InboxEvent, context: HandlerContext, process: Process): { tookEffect(): void } {
     const { world, truth } = this;
-    const fact = truth.factIn(event.rawBody);
+    const fact = truth.factOf(event);
     const pausedSinceMs = Math.min(...[name, event.source].map((one) => truth.pausedSinceMs.get(one) ?? Infinity));
     world.count('handler calls');
-    world.require(process.startedAtMs <= pausedSinceMs + PAUSE_CACHE_MS, 'P3', `${name} ran while it was paused`);
+    world.require(
+      process.startedAtMs <= pausedSinceMs + PAUSE_CACHE_MS,
+      'pause-holds',
+      `${name} ran while it was paused`,
+    );
     this.onCall(event, fact);
     if (!fact) return { tookEffect: () => undefined };
 
@@ -69,11 +73,11 @@ export class Effects {
     const what = `${name} for ${fact.id}`;
     const reruns = name === 'mailer' ? (truth.reruns.get(event.id) ?? 0) : 0;
     const isSameBody = event.origin === 'reconcile' || event.rawBody.toString() === fact.body;
-    world.require(isSameBody, 'P3', `${what} did not get the bytes that were sent`);
-    world.require(tally.successes <= reruns, 'P4', `${what} ran again after its success was recorded`);
+    world.require(isSameBody, 'bytes-are-intact', `${what} did not get the bytes that were sent`);
+    world.require(tally.successes <= reruns, 'success-is-final', `${what} ran again after its success was recorded`);
     world.require(
       (tally.key ?? context.idempotencyKey) === context.idempotencyKey,
-      'P4',
+      'key-is-stable',
       `${what} changed its idempotency key`,
     );
     // After a deadlock, the same worker calls it again.
@@ -81,13 +85,13 @@ export class Effects {
       this.settings.postgres && context.attempt === tally.lastAttempt && context.signal === tally.signal;
     world.require(
       context.attempt > tally.lastAttempt || isSameTry,
-      'P4',
+      'attempts-rise',
       `${what} ran twice as attempt ${context.attempt}`,
     );
 
     const owner = `${name} ${name === 'receipt' ? fact.object?.id : fact.id} ${tally.successes}`;
     const otherOwner = this.keyOwners.get(context.idempotencyKey) ?? owner;
-    world.require(otherOwner === owner, 'P4', `${what} shares its idempotency key with ${otherOwner}`);
+    world.require(otherOwner === owner, 'key-is-unique', `${what} shares its idempotency key with ${otherOwner}`);
     this.keyOwners.set(context.idempotencyKey, owner);
     if (this.settings.renames && name !== 'audit' && process.release > 1) {
       world.count('calls under a new name');
@@ -110,31 +114,45 @@ export class Effects {
     this.world.count('commits');
     this.world.note('ledger', `${counter} = ${total}`);
     const commits = name === 'ledger' && fact ? ++this.tally(fact, name).effects : total;
-    this.world.require(commits === 1, 'P4', `the writes of ${name} for ${id} committed ${commits} times`);
+    this.world.require(commits === 1, 'commits-once', `the writes of ${name} for ${id} committed ${commits} times`);
   }
 
   recorded(fact: Fact, before: StoredEvent | undefined, after: StoredEvent): void {
     const { world } = this;
-    for (const name in before?.runs) world.require(after.runs[name], 'P3', `${name} vanished from ${fact.id}`);
+    for (const name in before?.runs) world.require(after.runs[name], 'runs-stay', `${name} vanished from ${fact.id}`);
     for (const [name, { status, attempts }] of Object.entries(after.runs)) {
       if (status === before?.runs[name]?.status) continue;
       const what = `${name} for ${fact.id}`;
-      const isGivenUp = this.truth.givenUp.has(after.id) || this.truth.erasedObjects.has(fact.object?.id ?? '');
-      if (status === 'discarded') world.require(isGivenUp, 'P3', `${what} was discarded, and nobody asked for that`);
+      const isGivenUp = this.truth.givenUp.has(after.id) || this.truth.isErased(fact.object?.id);
+      if (status === 'discarded')
+        world.require(isGivenUp, 'discard-was-asked', `${what} was discarded, and nobody asked for that`);
       if (name === UNPARSED_RUN) {
-        world.require(status !== 'succeeded' && status !== 'skipped', 'P3', `${what} ended in silence`);
+        world.require(
+          status !== 'succeeded' && status !== 'skipped',
+          'unparsed-never-passes',
+          `${what} ended in silence`,
+        );
         world.count(`unparseable bodies ${status}`);
       }
-      if (name.startsWith('(')) continue;
+      // The mirror and the chat have checkers of their own.
+      if (name.startsWith('(') || (status !== 'dead' && (name === 'copy' || name === 'chat'))) continue;
       const tally = this.tally(fact, name);
       if (status === 'succeeded') {
         const effects = name === 'receipt' ? (this.commits.get(`receipt ${fact.object?.id}`) ?? 0) : tally.effects;
-        world.require(effects > tally.successes, 'P3', `${what} is recorded as done, and has had no effect`);
+        world.require(
+          effects > tally.successes,
+          'success-had-effect',
+          `${what} is recorded as done, and has had no effect`,
+        );
         Object.assign(tally, { successes: tally.successes + 1, key: undefined });
       } else if (status === 'dead') {
         const gaveUp = fact.poisons?.destination === name && fact.poisons.how === 'gives up';
         world.count('deaths');
-        world.require(gaveUp || attempts > RETRY_MS.length, 'P3', `${what} is dead after ${attempts} attempts`);
+        world.require(
+          gaveUp || attempts > RETRY_MS.length,
+          'retries-are-spent',
+          `${what} is dead after ${attempts} attempts`,
+        );
       } else if (status === 'skipped' && name !== 'route' && after.copyOf === undefined && !after.erased) {
         const hasRival = this.table.stays.some(
           ({ fact: other }) =>
@@ -142,7 +160,7 @@ export class Effects {
             other.object?.id === fact.object?.id &&
             (other !== fact || this.hasExpired(fact)),
         );
-        world.require(name === 'receipt' && hasRival, 'P4', `${what} was skipped for no other event`);
+        world.require(name === 'receipt' && hasRival, 'skip-has-owner', `${what} was skipped for no other event`);
       }
     }
   }

@@ -46,12 +46,16 @@ export class Flow {
 
     const unfinished = this.starts.filter((other) => !other.isOver && other.process.isAlive);
     const leftover = unfinished.find((other) => other.process === process);
-    world.require(!leftover, 'P7', `${what} ran beside what was left of ${leftover?.name} for ${leftover?.event.id}`);
+    world.require(
+      !leftover,
+      'no-leftover-handler',
+      `${what} ran beside what was left of ${leftover?.name} for ${leftover?.event.id}`,
+    );
     const running = unfinished.filter((other) => !other.signal.aborted);
     const siblings = running.filter((other) => other.event.id === event.id);
     world.require(
       siblings.every((other) => other.name !== name),
-      'P4',
+      'one-worker-per-run',
       `${what} ran in two workers at once`,
     );
     if (siblings.length > 0) world.count('events running in two lanes at once');
@@ -79,7 +83,7 @@ export class Flow {
     const atOnce = running.filter((other) => other.key === key).length + 1;
     world.require(
       atOnce <= concurrency,
-      'P7',
+      'concurrency-holds',
       `${name} ran ${atOnce} attempts at once, and its limit is ${concurrency}`,
     );
     if (concurrency < Infinity) world.count('calls under a concurrency');
@@ -89,13 +93,13 @@ export class Flow {
     const windowMs = atMs - earlier[crowded]?.atMs;
     world.require(
       crowded < 0,
-      'P7',
+      'rate-holds',
       `${name} started ${crowded + 2} attempts in ${windowMs} ms, at a rate of one in ${everyMs} ms`,
     );
     if (everyMs > 0)
       world.count(job.receives > 1 ? 'calls that had waited in the queue for a rate' : 'calls under a rate');
 
     const hold = this.holds.find((one) => one.key === key && one.fromMs <= atMs && atMs < one.untilMs);
-    world.require(!hold, 'P7', `${name} was called during a wait that it had asked for`);
+    world.require(!hold, 'wait-is-honoured', `${name} was called during a wait that it had asked for`);
   }
 }

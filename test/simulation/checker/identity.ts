@@ -17,7 +17,7 @@ export class Identity {
   stored(fact: Fact, event: StoredEvent): void {
     const { world, table } = this;
     const ids = table.eventsOf(fact).map(({ id }) => id);
-    world.require(ids.length === 1, 'P4', `${fact.id} is stored twice, as ${ids.join(' and ')}`);
+    world.require(ids.length === 1, 'stored-once', `${fact.id} is stored twice, as ${ids.join(' and ')}`);
     const namesake = this.namesakesOf(fact).find(({ untilMs }) => untilMs === undefined);
     if (!namesake) return;
     world.count(`namesakes told apart by ${differenceOf(fact, namesake.fact)}`);
@@ -40,12 +40,35 @@ export class Identity {
     }
   }
 
+  acknowledgedForTenant(fact: Fact): void {
+    const { world, table } = this;
+    const idInBody = ({ providerId }: Fact): string | undefined => providerId.split(':')[1];
+    const twin = table.stays.find(({ fact: other }) => other.shop !== fact.shop && idInBody(other) === idInBody(fact));
+    if (!twin) return;
+    world.count("events with another tenant's id");
+    if (twin.fact.occurrence && fact.occurrence) world.count("events with another tenant's fact");
+    const [own, theirs] = [table.stayOf(fact), twin].map((stay) => stay?.id.split('~~')[0]);
+    world.require(
+      own && own !== theirs,
+      'tenant-has-own-ids',
+      `${twin.fact.shop} has used up the id of ${fact.shop}'s ${fact.id}`,
+    );
+  }
+
   markedAsCopy(fact: Fact, ownerId: string): void {
     const { world } = this;
     const stay = this.table.stayOf(fact) as Stay;
     const owner = this.twinsOf(stay).find(({ id, isCopy }) => id === ownerId && !isCopy);
-    world.require(owner, 'P4', `${fact.id} is taken for a copy of ${ownerId}, which is not its original`);
-    world.require(this.originals.get(fact.occurrence ?? '') !== stay, 'P4', `${fact.id} ran, and is now a copy`);
+    world.require(
+      owner,
+      'copy-has-original',
+      `${fact.id} is taken for a copy of ${ownerId}, which is not its original`,
+    );
+    world.require(
+      this.originals.get(fact.occurrence ?? '') !== stay,
+      'original-stays',
+      `${fact.id} ran, and is now a copy`,
+    );
     stay.isCopy = true;
     world.count(owner?.untilMs === undefined ? 'copies' : 'copies after retention');
   }
@@ -61,7 +84,7 @@ export class Identity {
     const { occurrence = fact.id } = fact;
     const original = this.originals.get(occurrence) ?? stay;
     this.originals.set(occurrence, original);
-    this.world.require(original === stay && !stay.isCopy, 'P4', `${fact.id} is a copy, and ${deed}`);
+    this.world.require(original === stay && !stay.isCopy, 'copy-does-nothing', `${fact.id} is a copy, and ${deed}`);
   }
 
   private namesakesOf({ id, providerId }: Fact): Stay[] {

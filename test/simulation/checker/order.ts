@@ -4,8 +4,8 @@ import { hash } from '../../../lib/store/keys';
 import type { StoredObject } from '../../../lib/store/object-item';
 import type { World } from '../../../virtual-aws/world';
 import type { Settings } from '../config';
-import type { Fact, Truth } from '../truth';
-import type { TableView } from './table';
+import { type Fact, objectNameIn, objectNameOf, type Truth } from '../truth';
+import type { Stay, TableView } from './table';
 
 type ObjectFact = Fact & { readonly object: NonNullable<Fact['object']> };
 
@@ -13,6 +13,8 @@ type ObjectFact = Fact & { readonly object: NonNullable<Fact['object']> };
 export class Order {
   /** Events that have certainly reached their object: a handler has seen them, or they have ended, even by a discard. */
   readonly applied = new Set<Fact>();
+  /** Those that came before a reset of their object. */
+  private readonly forgotten = new Set<Stay>();
   private readonly revisions = new Map<string, unknown>();
 
   constructor(
@@ -26,43 +28,61 @@ export class Order {
     const { world } = this;
     const { objectId, revision } = after;
     const versionOf = (object?: StoredObject): bigint => (object?.fetched ?? object?.top)?.version.value ?? 0n;
+    if (after.isReset && !before?.isReset)
+      for (const stay of this.table.stays)
+        if (stay.fact.object?.id === objectNameOf(objectId)) this.forgotten.add(stay);
+    if (before?.isReset && !after.isReset) world.count('versions started again');
     world.require(
-      versionOf(after) >= versionOf(before),
-      'P5',
+      versionOf(after) >= versionOf(before) || before?.isReset,
+      'version-rises',
       `${objectId} rolled back from version ${versionOf(before)} to ${versionOf(after)}`,
     );
-    world.require(revision >= (before?.revision ?? 0), 'P5', `the revision of ${objectId} fell`);
+    world.require(revision >= (before?.revision ?? 0), 'revision-rises', `the revision of ${objectId} fell`);
     const text = this.table.text(after.snapshot);
-    if (text !== undefined) this.sawRevision(objectId.split(':').at(-1) as string, revision, JSON.parse(text));
-    else world.require(this.isErased(objectId.split(':').at(-1) as string), 'P5', `${objectId} has no snapshot`);
+    if (text !== undefined) this.sawRevision(objectNameOf(objectId), revision, JSON.parse(text));
+    else world.require(this.isErased(objectNameOf(objectId)), 'object-has-state', `${objectId} has no snapshot`);
   }
 
-  delivered({ object, id }: InboxEvent, fact: Fact | undefined): void {
-    this.world.require(Boolean(object) === (!fact || Boolean(fact.object)), 'P5', `${id} came without its object`);
+  delivered(event: InboxEvent, fact: Fact | undefined): void {
+    const { object, id } = event;
+    const name = objectNameIn(event);
+    this.world.require(
+      Boolean(object) === (!fact || Boolean(fact.object)),
+      'object-is-given',
+      `${id} came without its object`,
+    );
     if (!object) return;
-    this.world.require(object.state !== undefined, 'P5', `${id} came without a state`);
-    if (object.revision > 0) this.sawRevision(object.id, object.revision, object.state);
-    else this.world.require(this.isErased(object.id), 'P5', `${id} came with its own state, and nothing was erased`);
+    this.world.require(object.state !== undefined, 'state-is-given', `${id} came without a state`);
+    if (object.revision > 0) this.sawRevision(name, object.revision, object.state);
+    else
+      this.world.require(
+        this.isErased(name),
+        'own-state-needs-erasure',
+        `${id} came with its own state, and nothing was erased`,
+      );
     if (!fact) return;
     this.applied.add(fact);
     this.world.count(`calls marked ${object.outcome}`);
-    const isSuperseded = this.stored(object.id).some((other) => standing(other, fact as ObjectFact) > 0);
+    if (this.forgotten.has(this.table.stayOf(fact) as Stay)) return;
+    const isSuperseded =
+      this.stored(name).some((other) => standing(other, fact as ObjectFact) > 0) ||
+      (fact.source === 'stripe' && this.truth.hasBackfilled);
     this.world.require(
       object.outcome !== 'stale' || isSuperseded,
-      'P5',
+      'stale-is-true',
       `${id} is marked stale, and nothing newer has come`,
     );
-    if (fact.source !== 'billing' || object.revision === 0) return;
+    if (fact.source === 'stripe' || object.revision === 0) return;
     const { version } = object.state as { version: number };
     // After retention an event counts as a new one, so under another derived id it ties with itself.
     const mayTie =
-      this.stored(object.id).some((other) => other !== fact && standing(other, fact as ObjectFact) === 0) ||
+      this.stored(name).some((other) => other !== fact && standing(other, fact as ObjectFact) === 0) ||
       this.table.stays.some((stay) => stay.fact === fact && stay.id !== id);
     const allowed = version > Number(object.version) ? ['stale'] : mayTie ? ['current', 'tie'] : ['current'];
     const isRight = version >= Number(object.version) && allowed.includes(object.outcome);
     this.world.require(
       isRight,
-      'P5',
+      'outcome-is-right',
       `${id} has version ${object.version}, and came as ${object.outcome} beside version ${version}`,
     );
   }
@@ -71,16 +91,16 @@ export class Order {
   erasedOnArrival(fact: Fact, { objectId, copyOf }: StoredEvent): void {
     const { world, truth } = this;
     const object = [...this.table.objects.values()].find((one) => one.objectId === objectId);
-    const isOfErased = truth.erasedObjects.has(fact.object?.id ?? '');
+    const isOfErased = truth.isErased(fact.object?.id);
     world.count('events erased on arrival');
     world.require(
       isOfErased || truth.erased.has(copyOf ?? ''),
-      'P3',
+      'erasure-was-asked',
       `${fact.id} was erased, and nobody asked for that`,
     );
     // It holds a version at least as high, so the event had no news.
     const isNews = copyOf === undefined && Number(object?.top.version.text) < Number(fact.object?.version);
-    world.require(!isNews, 'P3', `${fact.id} is newer than what was erased, and did not run`);
+    world.require(!isNews, 'newer-than-erasure-runs', `${fact.id} is newer than what was erased, and did not run`);
   }
 
   /** Once all work has ended. */
@@ -89,9 +109,9 @@ export class Order {
     for (const id of ids) {
       const facts = this.stored(id).sort((a, b) => standing(a, b) || (tieBreakOf(a) < tieBreakOf(b) ? -1 : 1));
       // Whether a dead event got as far as its object is the inbox's own affair.
-      if (!facts.every((fact) => this.applied.has(fact))) continue;
-      const object = [...this.table.objects.values()].find(({ objectId }) => objectId.split(':').at(-1) === id);
-      this.world.require(object, 'P5', `${id} has no state`);
+      if (facts.length === 0 || !facts.every((fact) => this.applied.has(fact))) continue;
+      const object = this.table.objectNamed(id);
+      this.world.require(object, 'object-is-stored', `${id} has no state`);
       if (object) this.compare(object, facts);
       this.world.count('objects compared');
     }
@@ -102,11 +122,11 @@ export class Order {
     const top = facts.at(-1) as ObjectFact;
     const state = JSON.parse(this.table.text(object.snapshot) ?? 'null');
     const what = `after ${facts.map(({ id }) => id).join(', ')}, ${object.objectId}`;
-    const isRefetched = top.source === 'stripe' && this.settings.refetch;
+    const isRefetched = top.source === 'stripe' && (this.settings.refetch || this.truth.hasBackfilled);
     if (this.isErased(top.object.id)) {
       world.require(
         isRefetched || object.top.version.text === String(top.object.version),
-        'P5',
+        'erased-keeps-version',
         `${what} lacks the version of ${top.id}`,
       );
       return;
@@ -115,16 +135,24 @@ export class Order {
       const history = [...this.truth.facts.values()].filter((fact) => fact.object?.id === top.object.id);
       const newest = history.findLastIndex((fact) => facts.includes(fact as ObjectFact));
       const isRecent = history.slice(newest).some((fact) => isSame(fact.object?.state, state));
-      world.require(isRecent || object.contested, 'P5', `${what} holds an old state, and is in no doubt`);
+      world.require(
+        isRecent || object.contested,
+        'fetched-is-recent',
+        `${what} holds an old state, and is in no doubt`,
+      );
       return;
     }
 
-    world.require(isSame(state, top.object.state), 'P5', `${what} does not hold the state of ${top.id}`);
+    world.require(isSame(state, top.object.state), 'final-state', `${what} does not hold the state of ${top.id}`);
     const rivals = facts.filter((fact) => fact !== top && standing(fact, top) === 0);
     const isTied = rivals.length > 0;
     if (rivals.some(({ providerId }) => providerId === top.providerId)) world.count('namesakes tied on one object');
-    world.require(object.contested === isTied, 'P5', `${what} ${isTied ? 'hides a tie' : 'shows a tie that is none'}`);
-    if (top.source !== 'billing') return;
+    world.require(
+      object.contested === isTied,
+      'tie-is-shown',
+      `${what} ${isTied ? 'hides a tie' : 'shows a tie that is none'}`,
+    );
+    if (top.source === 'stripe') return;
     const seen = facts.map((fact) => fact.object.version);
     const gaps = seen.flatMap((version, index) => {
       const from = (seen[index - 1] ?? version) + 1;
@@ -132,21 +160,23 @@ export class Order {
     });
     world.require(
       object.gaps.join(';') === gaps.join(';'),
-      'P5',
+      'gaps-are-right',
       `${what} has the gaps [${object.gaps.join(';')}], not [${gaps.join(';')}]`,
     );
   }
 
   /** The events that may count for an object. A copy does only once the operator has named it. */
   private stored(objectId: string): ObjectFact[] {
-    const stays = this.table.stays.filter(({ id, isCopy }) => !isCopy || this.truth.replayedById.has(id));
+    const stays = this.table.stays.filter(
+      (stay) => !this.forgotten.has(stay) && (!stay.isCopy || this.truth.replayedById.has(stay.id)),
+    );
     return [...new Set(stays.map(({ fact }) => fact))].filter(
       (fact): fact is ObjectFact => fact.object?.id === objectId,
     );
   }
 
   private isErased(objectId: string): boolean {
-    if (this.truth.erasedObjects.has(objectId)) return true;
+    if (this.truth.isErased(objectId)) return true;
     return this.table.stays.some(({ id, fact }) => fact.object?.id === objectId && this.truth.erased.has(id));
   }
 
@@ -154,7 +184,11 @@ export class Order {
   private sawRevision(id: string, revision: number, state: unknown): void {
     const known = this.revisions.get(`${id} ${revision}`) ?? state;
     this.revisions.set(`${id} ${revision}`, known);
-    this.world.require(isSame(known, state), 'P5', `revision ${revision} of ${id} stands for two states`);
+    this.world.require(
+      isSame(known, state),
+      'revision-names-one-state',
+      `revision ${revision} of ${id} stands for two states`,
+    );
   }
 }
 

@@ -7,7 +7,7 @@ import type { S3 } from '../../../virtual-aws/s3';
 import { decode, type Wire } from '../../../virtual-aws/wire';
 import type { World } from '../../../virtual-aws/world';
 import { firstNameOf } from '../config';
-import type { Fact } from '../truth';
+import { type Fact, objectNameOf } from '../truth';
 
 /** One event's time in the table. If it comes again after retention, that is another stay. */
 export interface Stay {
@@ -37,7 +37,11 @@ export class TableView {
   updateEvent(key: string, item: Wire | undefined): StoredEvent | undefined {
     const event = item && eventIn(unmarshall(decode(item)));
     const runs = Object.entries(event?.runs ?? {}).map(([name, run]) => [firstNameOf(name), run] as const);
-    this.world.require(new Map(runs).size === runs.length, 'P4', `${event?.id} has two runs of one destination`);
+    this.world.require(
+      new Map(runs).size === runs.length,
+      'one-run-per-destination',
+      `${event?.id} has two runs of one destination`,
+    );
     return remember(this.events, key, event && { ...event, runs: Object.fromEntries(runs) });
   }
 
@@ -57,6 +61,20 @@ export class TableView {
   text({ bytes, location }: Packed): string | undefined {
     const packed = location === undefined ? bytes : this.s3.objects.get(location);
     return packed && inflateRawSync(packed).toString();
+  }
+
+  /** Undefined if it has none. */
+  stateOf(object: StoredObject | undefined): unknown {
+    const text = object && this.text(object.snapshot);
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+
+  eventNamed(source: string, id: string | undefined): StoredEvent | undefined {
+    return [...this.events.values()].find((event) => event.source === source && event.id === id);
+  }
+
+  objectNamed(name: string): StoredObject | undefined {
+    return [...this.objects.values()].find(({ objectId }) => objectNameOf(objectId) === name);
   }
 
   nameOf(key: string): string {

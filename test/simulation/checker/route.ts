@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
-import type { StoredEvent } from '../../lib/store/event-item';
-import { SECOND } from '../../virtual-aws/scheduler';
-import type { World } from '../../virtual-aws/world';
-import type { Checker } from './checker/checker';
-import { HANDLER_TIMEOUT_MS, ROUTE_SECRET } from './config';
-import type { Fact, Truth } from './truth';
+import type { StoredEvent } from '../../../lib/store/event-item';
+import { SECOND } from '../../../virtual-aws/scheduler';
+import type { World } from '../../../virtual-aws/world';
+import { HANDLER_TIMEOUT_MS, ROUTE_SECRET } from '../config';
+import type { Fact, Truth } from '../truth';
+import type { Checker } from './checker';
 
 /** One stay of an event, as far as the route's run goes. */
 interface Passage {
@@ -36,7 +36,7 @@ export class Route {
     const { world, truth } = this;
     const fact = truth.factIn(body as Buffer);
     world.count('calls to the route');
-    world.require(fact, 'P5', "the route got an event that is not the provider's");
+    world.require(fact, 'route-gets-only-webhooks', "the route got an event that is not the provider's");
     if (!fact) return new Response(null, { status: 400 });
     this.requireSigned(fact, headers as Record<string, string>, String(body));
     this.requireTurn(fact);
@@ -69,7 +69,11 @@ export class Route {
 
     world.count('updates overtaken');
     const isOvertaken = this.taken.some(({ fact: other }) => other !== fact && (standing(other, fact) ?? -1) >= 0);
-    world.require(isUpdate(fact) && isOvertaken, 'P3', `the route never got ${fact.id}, and it was no stale update`);
+    world.require(
+      isUpdate(fact) && isOvertaken,
+      'route-skips-only-updates',
+      `the route never got ${fact.id}, and it was no stale update`,
+    );
   }
 
   /** Once every event has been replayed and the route is mended. */
@@ -83,7 +87,11 @@ export class Route {
       const isTold =
         ofObject.some((other) => this.isNamed(other)) ||
         news.some((other) => other && Number(standing(other, fact)) >= 0);
-      this.world.require(isTold, 'P5', `the route ends with ${news[0]?.id}, which is older than ${fact.id}`);
+      this.world.require(
+        isTold,
+        'route-ends-newest',
+        `the route ends with ${news[0]?.id}, which is older than ${fact.id}`,
+      );
       this.world.count('final states of the route compared');
     }
   }
@@ -104,7 +112,7 @@ export class Route {
     const newer = [...this.accepted].find((other) => (standing(other, fact) ?? 0) > 0);
     world.require(
       !newer || !isUpdate(fact) || this.isNamed(fact),
-      'P5',
+      'route-never-rolls-back',
       `${fact.id} rolled the route back from ${newer?.id}`,
     );
     if (newer) world.count('stale facts sent');
@@ -119,7 +127,11 @@ export class Route {
       ({ fact: other, admittedAtMs = Infinity, hasEnded }) =>
         other !== fact && standing(other, fact) !== undefined && admittedAtMs < storedAtMs && !hasEnded,
     );
-    this.world.require(!ahead, 'P5', `${fact.id} went to the route before ${ahead?.fact.id}, which came first`);
+    this.world.require(
+      !ahead,
+      'route-keeps-order',
+      `${fact.id} went to the route before ${ahead?.fact.id}, which came first`,
+    );
   }
 
   // Not the inbox's own verifier, which would share its mistakes.
@@ -128,7 +140,7 @@ export class Route {
     const seconds = Number(/^t=(\d+)/.exec(given ?? '')?.[1]);
     const expected = `t=${seconds},v1=${createHmac('sha256', ROUTE_SECRET).update(`${seconds}.${body}`).digest('hex')}`;
     const isFresh = this.world.nowMs - seconds * SECOND < 2 * HANDLER_TIMEOUT_MS;
-    this.world.require(given === expected && isFresh, 'P3', `the route could not verify ${fact.id}`);
+    this.world.require(given === expected && isFresh, 'route-can-verify', `the route could not verify ${fact.id}`);
   }
 }
 
