@@ -3,10 +3,9 @@ import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, w
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import type { Contract } from '../../virtual-aws/world';
 import { ROOT } from './edits';
 import type { Finding } from './first-failure';
-import type { Witness } from './mutations';
+import type { Witness } from './mutation';
 
 const COPIED = [
   'bin',
@@ -67,12 +66,10 @@ export class Copy {
     });
   }
 
-  async simulate(contract: Contract): Promise<Finding | null> {
+  async simulate(mutation: string): Promise<Finding[]> {
     const loader = './test/support/require-typescript.js';
-    const { stdout } = await this.node('-r', loader, 'test/mutations/first-failure.ts', contract).catch((error) => {
-      throw error.killed
-        ? new Error(`the simulation had not found ${contract} broken after ${TIMEOUT_MS / 1000} s`)
-        : error;
+    const { stdout } = await this.node('-r', loader, 'test/mutations/first-failure.ts', mutation).catch((error) => {
+      throw error.killed ? new Error(`the simulation had not ended after ${TIMEOUT_MS / 1000} s`) : error;
     });
     return JSON.parse(stdout);
   }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Edit } from './mutations';
+import type { Edit } from './mutation';
 
 export const ROOT = path.resolve(__dirname, '../..');
 
@@ -11,7 +11,7 @@ export function editedFiles(edits: readonly Edit[]): Map<string, string> {
     const pieces = (files.get(file) ?? readFileSync(path.join(ROOT, file), 'utf8')).split(replace);
     if (pieces.length !== 2) {
       const count = `${file} holds \`${replace}\` ${pieces.length - 1} times, not once`;
-      throw new Error(`it no longer applies: ${count}; mend it in test/mutations/mutations.ts`);
+      throw new Error(`it no longer applies: ${count}; mend it in test/mutations/lists`);
     }
     files.set(file, pieces.join(by));
   }

@@ -1,8 +1,11 @@
-// Run inside a mutated copy. Prints the first story or seed that breaks the given promise, as JSON.
+// Run inside a mutated copy. Prints as JSON where the named mutation first breaks each condition.
+import type { Condition } from '../simulation/checker/conditions';
 import { STORIES } from '../simulation/stories';
 import { runSeed } from '../simulation/storm';
+import { MUTATIONS } from './mutations';
 
 export interface Finding {
+  readonly condition: Condition;
   /** A story's name, or a seed. */
   readonly run: string | number;
   readonly message: string;
@@ -10,12 +13,18 @@ export interface Finding {
 
 const MAX_SEEDS = 100;
 
-async function firstFailure(contract: string | undefined): Promise<Finding | null> {
-  for (const run of [...Object.keys(STORIES), ...Array.from({ length: MAX_SEEDS }, (_, index) => index + 1)]) {
-    const { failure } = await (typeof run === 'string' ? STORIES[run]() : runSeed(run));
-    if (failure && failure.contract === contract) return { run, message: failure.message };
+async function findingsOf(name: string | undefined): Promise<Finding[]> {
+  const { breaks = [], stories } = MUTATIONS.find((mutation) => mutation.name === name) ?? {};
+  const findings = new Map<string, Finding>();
+  for (const run of stories ?? Array.from({ length: MAX_SEEDS }, (_, index) => index + 1)) {
+    const { broken } = await (typeof run === 'string'
+      ? STORIES[run]({ goesOn: true })
+      : runSeed(run, { goesOn: true }));
+    for (const [condition, message] of Object.entries(broken) as [Condition, string][])
+      if (!findings.has(condition)) findings.set(condition, { condition, run, message });
+    if (breaks.every((condition) => findings.has(condition))) break;
   }
-  return null;
+  return [...findings.values()];
 }
 
-firstFailure(process.argv[2]).then((finding) => console.log(JSON.stringify(finding)));
+findingsOf(process.argv[2]).then((findings) => console.log(JSON.stringify(findings)));

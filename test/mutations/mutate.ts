@@ -1,12 +1,12 @@
 import { Command, Option } from 'commander';
 import { wholeNumber } from '../support/whole-number';
 import { MUTATIONS } from './mutations';
-import { nameOf, tryMutations, type Verdict } from './trial';
+import { describeFinding, tryMutations, type Verdict } from './trial';
 
 function describe(verdict: Verdict): string {
   if (verdict.kind !== 'caught') return `${verdict.kind.toUpperCase()}: ${verdict.why}`;
-  const { finding, mutation } = verdict;
-  return `caught by ${mutation.test ? 'its test and ' : ''}${nameOf(finding)} (${mutation.breaks}: ${finding.message})`;
+  const { findings, mutation } = verdict;
+  return `caught by ${mutation.test ? 'its test and ' : ''}${findings.map(describeFinding).join('; ')}`;
 }
 
 async function main(): Promise<boolean> {
@@ -14,11 +14,13 @@ async function main(): Promise<boolean> {
     .description('Breaks a temporary copy of the source in known ways, and requires that tests and simulation notice.')
     .option('--seconds <limit>', 'start no mutation after this long', wholeNumber)
     .addOption(
-      new Option('--only <name>', "try one, and print its test's failure").choices(MUTATIONS.map(({ name }) => name)),
+      new Option('--only <names...>', "try only these, and print their tests' failures").choices(
+        MUTATIONS.map(({ name }) => name),
+      ),
     )
     .parse()
     .opts();
-  const chosen = MUTATIONS.filter(({ name }) => only === undefined || name === only);
+  const chosen = MUTATIONS.filter(({ name }) => only === undefined || only.includes(name));
   const stopAtMs = Date.now() + seconds * 1000;
   const counts = { caught: 0, survived: 0, error: 0 };
 

@@ -1,14 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
+import { labelOf } from '../simulation/checker/conditions';
 import { STORIES } from '../simulation/stories';
 import { runSeed } from '../simulation/storm';
 import { Copy, type TestResult } from './copy';
 import { editedFiles } from './edits';
 import type { Finding } from './first-failure';
-import type { Mutation } from './mutations';
+import type { Mutation } from './mutation';
 import { requireCompiles } from './type-check';
 
 export type Verdict = { readonly mutation: Mutation } & (
-  | { readonly kind: 'caught'; readonly finding: Finding; readonly assertion?: string }
+  | { readonly kind: 'caught'; readonly findings: readonly Finding[]; readonly assertion?: string }
   | { readonly kind: 'survived' | 'error'; readonly why: string }
 );
 
@@ -28,22 +29,33 @@ export async function* tryMutations(mutations: readonly Mutation[]): AsyncGenera
 }
 
 async function tryOne(copy: Copy, mutation: Mutation): Promise<Verdict> {
-  const { edits, breaks, test } = mutation;
+  const { name, edits, breaks, test } = mutation;
   const files = editedFiles(edits);
   requireCompiles(files);
-  const [finding, [result]] = await copy.withFiles(files, async () => {
-    const both = [copy.simulate(breaks), test ? copy.test([test]) : []] as const;
-    // Neither may still be running when the next mutation is written.
-    await Promise.allSettled(both);
-    return Promise.all(both);
-  });
+  const [found, [result]] = await copy.withFiles(
+    files,
+    async () => [await copy.simulate(name), test ? await copy.test([test]) : []] as const,
+  );
   if (result?.status === 'passed') return { mutation, kind: 'survived', why: `"${result.fullName}" still passes` };
-  if (!finding) return { mutation, kind: 'survived', why: `the simulation never found ${breaks} broken` };
+  const conditions = found.map(({ condition }) => condition);
+  const held = breaks.filter((condition) => !conditions.includes(condition));
+  if (held.length > 0)
+    return { mutation, kind: 'survived', why: `the simulation found [${conditions}] broken, and not [${held}]` };
 
+  const findings = found.filter(({ condition }) => breaks.includes(condition));
+  for (const finding of findings) await requireSound(finding);
+  return { mutation, kind: 'caught', findings, assertion: result && failedAssertion(result) };
+}
+
+/** The runs that have passed on the real source. */
+const sound = new Set<Finding['run']>();
+
+async function requireSound(finding: Finding): Promise<void> {
   const { run } = finding;
+  if (sound.has(run)) return;
   const { failure } = await (typeof run === 'string' ? STORIES[run]() : runSeed(run));
   if (failure) throw new Error(`${nameOf(finding)} fails without the mutation too: ${failure.message}`);
-  return { mutation, kind: 'caught', finding, assertion: result && failedAssertion(result) };
+  sound.add(run);
 }
 
 function failedAssertion({ failureDetails, failureMessages }: TestResult): string {
@@ -52,6 +64,10 @@ function failedAssertion({ failureDetails, failureMessages }: TestResult): strin
   return stripVTControlCharacters(message);
 }
 
-export function nameOf({ run }: Finding): string {
+export function describeFinding(finding: Finding): string {
+  return `${labelOf(finding.condition)} in ${nameOf(finding)}: ${finding.message}`;
+}
+
+function nameOf({ run }: Finding): string {
   return `${typeof run === 'string' ? 'story' : 'seed'} ${run}`;
 }
