@@ -1,15 +1,15 @@
 import { code, table } from '../../scripts/markdown';
 import { MUTATIONS } from '../mutations/mutations';
-import { nameOf, tryMutations } from '../mutations/trial';
+import { describeFinding, tryMutations } from '../mutations/trial';
 
 export async function mutationSections(): Promise<Record<string, string>> {
   const rows: string[][] = [];
   for await (const verdict of tryMutations(MUTATIONS)) {
-    const { name, mistake, repair, breaks, edits, test } = verdict.mutation;
+    const { name, mistake, repair, edits, test } = verdict.mutation;
     if (verdict.kind !== 'caught') throw new Error(`${name}: ${verdict.why}`);
     rows.push([
       `${mistake}: ${code(name)}`,
-      `${breaks}, ${nameOf(verdict.finding)}: ${verdict.finding.message}`,
+      verdict.findings.map(describeFinding).join('<br>'),
       test ? `[${test.name}](../${test.file})` : '',
       `[${repair}](../${edits[0].file})`,
     ]);
