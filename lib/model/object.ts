@@ -166,8 +166,9 @@ export function withoutDoubts(object: ObjectState): ObjectState {
 }
 
 /** The state and the revision stay, and the next event is current whatever its version. */
-export function withoutVersion(object: ObjectState): ObjectState {
-  const forgottenAtMs = Math.max(object.heardAtMs, latestOf(object).atMs, object.future?.atMs ?? 0);
+export function withoutVersion(object: ObjectState, nowMs: number): ObjectState {
+  // The object has no time for a lower version that came later. Its own times count in case this clock is behind.
+  const forgottenAtMs = Math.max(nowMs - 1, object.heardAtMs, latestOf(object).atMs, object.future?.atMs ?? 0);
   return { ...withoutDoubts(object), isReset: true, forgottenAtMs };
 }
 

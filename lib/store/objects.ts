@@ -170,7 +170,11 @@ export class Objects {
   async reset(object: StoredObject): Promise<boolean> {
     let known: StoredObject | undefined = object;
     for (let tries = 1; tries <= MAX_TRIES && known?.revision === object.revision; tries++) {
-      const next: StoredObject = { ...known, ...withoutVersion(known), token: this.runtime.token() };
+      const next: StoredObject = {
+        ...known,
+        ...withoutVersion(known, this.runtime.clock.now()),
+        token: this.runtime.token(),
+      };
       const { won, current } = await this.replace(known, next);
       if (won) return true;
       known = current;

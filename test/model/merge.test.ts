@@ -116,7 +116,7 @@ describe('objects', () => {
 
   describe('a reset', () => {
     const wrong = report('wrong', 100, { atMs: 5 });
-    const reset = withoutVersion(seen(wrong));
+    const reset = withoutVersion(seen(wrong), 0);
 
     test('holds against the event that it forgot, even if that came later to the other inbox', () => {
       for (const atMs of [4, 6])

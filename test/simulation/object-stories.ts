@@ -2,7 +2,8 @@ import { MINUTE } from '../../virtual-aws/scheduler';
 import type { Settings } from './config';
 import { backfill, renumber, replayObjects } from './episodes';
 import { LONG_RETENTION } from './single-event';
-import { deliverApart, type Story, story, strikeOnce } from './story';
+import { deliverApart, poisoned, type Story, story, strikeOnce } from './story';
+import { RENUMBERED } from './truth';
 
 const WITH_MIRROR: Settings = { ...LONG_RETENTION, mirror: true };
 
@@ -34,6 +35,16 @@ export const OBJECT_STORIES: Record<string, Story> = {
   }),
 
   'versions-start-again': story(WITH_MIRROR, renumber),
+
+  'lower-version-retried-after-a-reset': story(LONG_RETENTION, async (stage) => {
+    const { history, operator } = stage;
+    history.renumber(RENUMBERED, 1_000);
+    const [lower, higher] = [1, 2].map(() => history.bill(RENUMBERED, 'invoice.updated'));
+    await deliverApart(stage, [higher, poisoned(lower, 'throws')]);
+    await operator.reset('billing', `north::${RENUMBERED}`);
+    history.renumber(RENUMBERED, 0);
+    await deliverApart(stage, [history.bill(RENUMBERED, 'invoice.updated')]);
+  }),
 
   'backfill-meets-a-webhook': story({ ...WITH_MIRROR, polls: true, route: true }, async (stage) => {
     const { world, history, providers } = stage;

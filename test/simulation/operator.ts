@@ -236,7 +236,7 @@ export class Operator {
   private async persist(name: string, argument: string, work: Work): Promise<void> {
     const { world } = this.around;
     // All tries are one command, since the last must finish what the others began.
-    const job: Command = { command: name };
+    const job: Command = { command: name, startedAtMs: world.nowMs };
     for (let tries = 1; !(await this.run(job, argument, work, tries > TRIES_UNDER_FAULTS)); tries++) {
       world.count(`${name} run again`);
       await world.sleep(3 * SECOND);
@@ -245,7 +245,7 @@ export class Operator {
 
   /** False when it failed, crashed or left something to do. */
   private command(name: string, argument: string, work: Work): Promise<boolean> {
-    return this.run({ command: name }, argument, work);
+    return this.run({ command: name, startedAtMs: this.around.world.nowMs }, argument, work);
   }
 
   private async run(job: Command, argument: string, work: Work, isSpared = false): Promise<boolean> {

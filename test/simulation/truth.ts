@@ -78,6 +78,7 @@ export const RENUMBERED = 'in_4';
 /** One run of the CLI. */
 export interface Command {
   readonly command: string;
+  readonly startedAtMs: number;
   /** It has ended, and has told of nothing that is left to do. */
   isDone?: boolean;
 }

@@ -169,4 +169,12 @@ export const OBJECTS: readonly Mutation[] = [
     breaks: ['replay-is-whole'],
     stories: ['objects-replayed'],
   },
+  {
+    name: 'reset-forgets-too-little',
+    mistake: 'Let a reset forget only what came up to the highest version',
+    repair: 'Forget all that came before the reset.',
+    edits: [{ file: 'lib/model/object.ts', replace: 'nowMs - 1, ', by: '' }],
+    breaks: ['final-state'],
+    stories: ['lower-version-retried-after-a-reset'],
+  },
 ];

@@ -254,7 +254,7 @@ export class Checker {
     if (before?.snapshot.location !== object.snapshot.location) this.bucket.leftTo(call, before?.snapshot.location);
     const author = revision !== before?.revision && this.truth.factIn(this.table.text(object.snapshot) ?? '');
     if (author) this.identity.acted(author, `it changed ${objectId}`);
-    this.order.changed(before, object);
+    this.order.changed(before, object, call as Call);
     this.erasures.objectChanged(before, object);
     this.refreshes.objectChanged(before, object, call as Call);
     this.mirror.objectChanged(object, call as Call);
@@ -271,7 +271,7 @@ export class Checker {
     if (!fact) return;
 
     this.table.facts.set(event.key, fact);
-    this.table.stays.push({ fact, id: event.id, fromMs: world.nowMs });
+    this.table.stays.push({ fact, id: event.id, receivedAtMs: event.receivedAtMs, fromMs: world.nowMs });
     this.identity.stored(fact, event);
     this.requireRouted(fact, event, caller.release);
     if (event.origin === 'reconcile') {

@@ -2,9 +2,10 @@ import type { InboxEvent } from '../../../lib/handler/types';
 import type { StoredEvent } from '../../../lib/store/event-item';
 import { hash } from '../../../lib/store/keys';
 import type { StoredObject } from '../../../lib/store/object-item';
+import type { Call } from '../../../virtual-aws/wire';
 import type { World } from '../../../virtual-aws/world';
 import type { Settings } from '../config';
-import { type Fact, objectNameIn, objectNameOf, type Truth } from '../truth';
+import { type Command, type Fact, objectNameIn, objectNameOf, type Truth } from '../truth';
 import type { Stay, TableView } from './table';
 
 type ObjectFact = Fact & { readonly object: NonNullable<Fact['object']> };
@@ -13,8 +14,8 @@ type ObjectFact = Fact & { readonly object: NonNullable<Fact['object']> };
 export class Order {
   /** Events that have certainly reached their object: a handler has seen them, or they have ended, even by a discard. */
   readonly applied = new Set<Fact>();
-  /** Those that came before a reset of their object. */
-  private readonly forgotten = new Set<Stay>();
+  /** By object. What was received up to then came before its reset. */
+  private readonly resetAtMs = new Map<string | undefined, number>();
   private readonly revisions = new Map<string, unknown>();
 
   constructor(
@@ -24,13 +25,16 @@ export class Order {
     private readonly settings: Settings,
   ) {}
 
-  changed(before: StoredObject | undefined, after: StoredObject): void {
+  changed(before: StoredObject | undefined, after: StoredObject, { caller }: Call): void {
     const { world } = this;
     const { objectId, revision } = after;
     const versionOf = (object?: StoredObject): bigint => (object?.fetched ?? object?.top)?.version.value ?? 0n;
-    if (after.isReset && !before?.isReset)
-      for (const stay of this.table.stays)
-        if (stay.fact.object?.id === objectNameOf(objectId)) this.forgotten.add(stay);
+    if (after.isReset && !before?.isReset) {
+      // What is received while the command runs may count as either.
+      const { startedAtMs } = caller.job as Command;
+      const chosenMs = Math.min(after.forgottenAtMs ?? 0, world.nowMs);
+      this.resetAtMs.set(objectNameOf(objectId), Math.max(startedAtMs - 1, chosenMs));
+    }
     if (before?.isReset && !after.isReset) world.count('versions started again');
     world.require(
       versionOf(after) >= versionOf(before) || before?.isReset,
@@ -63,7 +67,7 @@ export class Order {
     if (!fact) return;
     this.applied.add(fact);
     this.world.count(`calls marked ${object.outcome}`);
-    if (this.forgotten.has(this.table.stayOf(fact) as Stay)) return;
+    if (this.isForgotten(this.table.stayOf(fact) as Stay)) return;
     const isSuperseded =
       this.stored(name).some((other) => standing(other, fact as ObjectFact) > 0) ||
       (fact.source === 'stripe' && this.truth.hasBackfilled);
@@ -168,11 +172,15 @@ export class Order {
   /** The events that may count for an object. A copy does only once the operator has named it. */
   private stored(objectId: string): ObjectFact[] {
     const stays = this.table.stays.filter(
-      (stay) => !this.forgotten.has(stay) && (!stay.isCopy || this.truth.replayedById.has(stay.id)),
+      (stay) => !this.isForgotten(stay) && (!stay.isCopy || this.truth.replayedById.has(stay.id)),
     );
     return [...new Set(stays.map(({ fact }) => fact))].filter(
       (fact): fact is ObjectFact => fact.object?.id === objectId,
     );
+  }
+
+  private isForgotten({ fact, receivedAtMs }: Stay): boolean {
+    return receivedAtMs <= (this.resetAtMs.get(fact.object?.id) ?? -Infinity);
   }
 
   private isErased(objectId: string): boolean {

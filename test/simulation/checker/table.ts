@@ -14,6 +14,7 @@ export interface Stay {
   readonly fact: Fact;
   /** What the inbox calls it. */
   readonly id: string;
+  readonly receivedAtMs: number;
   readonly fromMs: number;
   untilMs?: number;
   isCopy?: boolean;
