@@ -20,8 +20,8 @@ const CI = [
     'volume/',
   ],
   ...within('providers', 'own-requests pipeline properties repeated-requests sameness'),
+  ...within('compatibility', 'coverage features local-data manifest presets resources'),
   ...[
-    'compatibility/presets',
     'console/api',
     'console/deployed',
     'intake/unparsed',
@@ -37,6 +37,7 @@ const RELEASE = [
   ...['backfill/', 'release/', 'simulation/', 'vendors/', 'reconcile/stripe-poll'],
   ...within('apis', 'objects polls'),
   ...within('browser', 'features groups lanes place truth views'),
+  ...within('compatibility', 'backup databases embedded-database later-presets'),
   ...within('docs', 'client-apps ledger-app migration mirror-recipes released-projects stages'),
   ...within('forward', 'order unchanged-routes'),
   ...within('infra', 'bundling databases'),

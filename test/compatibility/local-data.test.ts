@@ -2,8 +2,9 @@ import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { billing } from '../support/billing';
 import { makeProject, startDev, until } from '../support/cli';
-import { RELEASED_FORMAT } from './released';
 import { payloads } from './scenario';
+
+const LAST = 2;
 
 const folderOf = (format) => path.join(__dirname, `local-${format}`);
 const newProject = () =>
@@ -12,28 +13,33 @@ const newProject = () =>
     'sync.js': `module.exports = ({ rawBody }) => require('node:fs').appendFileSync('ran.log', rawBody + '\\n');`,
   });
 
-// For a new format, WRITE_FIXTURES=1 writes the missing folder. It never replaces one.
-beforeAll(async () => {
-  if (!process.env.WRITE_FIXTURES || existsSync(folderOf(RELEASED_FORMAT))) return;
+async function record() {
   const { dir } = newProject();
   const dev = await startDev(dir);
   await dev.local(['secrets', 'set', 'billing'], 's3cret');
   await dev.local(['pause', 'sync']);
   await new Promise((resolve) => setTimeout(resolve, 2_000));
   await dev.deliver(payloads.queued);
+  await dev.deliver(payloads.done, 'forged');
   await dev.stop();
-  const filter = (file) => !/(build|\.gitignore|LOCK|LOG)$/.test(file);
-  cpSync(path.join(dir, '.webhook-inbox'), folderOf(RELEASED_FORMAT), { recursive: true, filter });
-});
+  const filter = (file) => !/(-bundles|\.gitignore|LOCK|LOG)$/.test(file);
+  cpSync(path.join(dir, '.webhook-inbox'), folderOf(LAST), { recursive: true, filter });
+}
 
-test.each(Array.from({ length: RELEASED_FORMAT }, (_, index) => index + 1))(
-  'a data directory of format %i opens with its secret, and its work is finished',
+if (process.env.WRITE_FIXTURES && !existsSync(folderOf(LAST))) test(`local-${LAST} is recorded`, record);
+
+test.each(Array.from({ length: LAST }, (_, index) => index + 1))(
+  'a data directory of format %i opens with its secret and its refusals, and its work is finished',
   async (format) => {
     const { dir, lines } = newProject();
     cpSync(folderOf(format), path.join(dir, '.webhook-inbox'), { recursive: true });
     const dev = await startDev(dir);
 
     expect(await dev.json('status')).toMatchObject({ unfinished: 1, secretsNotSet: [] });
+    // Format 1 kept no refusals.
+    expect(await dev.json('refusals', '--since', '2020-01-01')).toMatchObject(
+      format === 1 ? [] : [{ source: 'billing', reason: 'mismatch' }],
+    );
     await dev.local(['resume', 'sync']);
     await until(() => lines('ran.log').length);
 

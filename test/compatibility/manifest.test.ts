@@ -13,7 +13,7 @@ import { describeRecorded } from './recorded';
 import { SECRET } from './rigs';
 
 // The CDK is slow to load, and only recording needs it.
-const { STACKS, templateOf } = process.env.WRITE_FIXTURES ? require('./stacks') : {};
+const { templateOf } = process.env.WRITE_FIXTURES ? require('./stacks') : {};
 
 async function serve(parameters) {
   const { url } = await startEndpoint((response, { body }) => {
@@ -44,7 +44,7 @@ async function read({ parameters, secretId }) {
 
 async function record() {
   const stacks = [];
-  for (const stack of STACKS) {
+  for (const stack of ['platform']) {
     const { parameters, all } = deployed(templateOf(stack));
     // The inbox's own secret for billing, or else the ARN that stands for a token.
     const own = all('SecretsManager::Secret').find(({ Name }) => Name?.endsWith('/billing'));
@@ -54,15 +54,15 @@ async function record() {
   return stacks;
 }
 
-describeRecorded('manifest', { record }, (stacks) => {
+describeRecorded('manifest', { record, last: 2 }, (stacks) => {
   test.each(stacks)('the $stack stack is found, with its config and its secrets', async ({ seen, ...published }) => {
     expect(await read(published)).toMatchObject(seen);
   });
+});
 
-  test('no object is reset, since the released functions could not read it', async () => {
-    process.env.AWS_ENDPOINT_URL_SSM = await serve(stacks[0].parameters);
-    await expect(planReset(openInbox(await connectDeployed()), 'billing', 'inv-1')).rejects.toThrow(
-      'deploy this one first',
-    );
-  });
+test('no object is reset in a stack of format 1, whose functions could not read it', async () => {
+  process.env.AWS_ENDPOINT_URL_SSM = await serve(require('./recorded/manifest-1.json')[0].parameters);
+  await expect(planReset(openInbox(await connectDeployed()), 'billing', 'inv-1')).rejects.toThrow(
+    'deploy this one first',
+  );
 });

@@ -1,2 +1,2 @@
-/** The newest stored format that a release has written. At a release, raise it to `FORMAT_VERSION` and record. */
+/** The newest stored format that a published release writes. Fixtures up to it are frozen. Raise it after a release. */
 export const RELEASED_FORMAT = 1;

@@ -48,11 +48,11 @@ function identitiesOf({ Resources }) {
 function record() {
   // A project keeps the feature flags that it began with.
   const { context } = require('../../cdk.json');
-  const apps = [{ stack: 'unnamed' }, { stack: 'full', context }];
+  const apps = [{ stack: 'unnamed' }, { stack: 'full', context }, { stack: 'platform', context }];
   return apps.map((app) => ({ ...app, ...identitiesOf(templateOf(app.stack, app.context)) }));
 }
 
-describeRecorded('resources', { record }, (apps) => {
+describeRecorded('resources', { record, last: 2 }, (apps) => {
   test.each(apps)('the $stack stack keeps its resources', ({ stack, context, ...before }) => {
     const { kept, members, idsByName } = identitiesOf(templateOf(stack, context));
 

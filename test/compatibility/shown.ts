@@ -27,9 +27,10 @@ export async function shownBy({ inbox }) {
       timeline: (await objectTimeline(inbox, source, objectId, ALL)).map(({ id, isLatest }) => ({ id, isLatest })),
     };
   }
-  const { unfinished, dead, groups, secretsNotSet, sources, destinations } = await inboxStatus(inbox);
+  const { unfinished, dead, groups, secretsNotSet, sources, destinations, pausedSources, removedSources } =
+    await inboxStatus(inbox);
   const polls = Object.fromEntries(sources.filter(({ poll }) => poll).map(({ name, poll }) => [name, poll]));
-  const status = { unfinished, dead, groups, secretsNotSet, polls, destinations };
+  const status = { unfinished, dead, groups, secretsNotSet, polls, destinations, pausedSources, removedSources };
   return abridged({ events, objects, doubts: await listDoubts(inbox, undefined, ALL), status });
 }
 
@@ -48,10 +49,11 @@ export function expectSameShown(shown, recorded) {
 /** What handlers were given, by destination and event. */
 export function handledBy({ runs }) {
   const handled = runs.map(({ destination, event, context: { idempotencyKey, attempt } }) => {
-    const { source, id, type, tenant, origin, occurredAt, rawBody, object } = event;
+    const { source, id, type, tenant, origin, occurredAt, rawBody, object, payload, query, path, parent, madeUp } =
+      event;
     const facts = { type, tenant, origin, occurredAt, bytes: digest(rawBody), idempotencyKey, attempt };
     const state = object && { ...object, state: digest(JSON.stringify(object.state ?? null)) };
-    return { run: `${destination} ${source} ${id}`, ...facts, object: state };
+    return { run: `${destination} ${source} ${id}`, ...facts, payload, query, path, parent, madeUp, object: state };
   });
   return abridged(handled.sort((a, b) => (a.run < b.run ? -1 : Number(a.run > b.run))));
 }

@@ -34,8 +34,23 @@ const PROPS = {
       hostedZone: new HostedZone(stack, 'Zone', { zoneName: 'example.com' }),
     },
   }),
+  // What came with format 2: lanes, the tenants' key, config's secrets and a renamed destination.
+  platform: () => ({
+    config: {
+      secrets: { shop: {} },
+      sources: {
+        billing: { ...billing, subject: '{body.customer}' },
+        shops: { provider: 'shopify', tenantSecrets: true },
+        paddle: { provider: 'paddle', reconcile: {} },
+      },
+      destinations: {
+        erp: { http: 'https://erp.example.com/events', renamedFrom: 'books', concurrency: 2, rateLimit: '5/s' },
+        report: { handler: './report.ts', postgres: 'shop' },
+        invoices: { mirror: 'invoices', postgres: 'shop', on: 'billing:*' },
+      },
+    },
+    alarmEmail: 'oncall@example.com',
+  }),
 };
-
-export const STACKS = Object.keys(PROPS);
 
 export const templateOf = (stack, context = {}) => synth(PROPS[stack], { context }).template;

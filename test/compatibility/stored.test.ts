@@ -5,22 +5,24 @@ import { resume } from '../../lib/operations/pause';
 import { objectTimeline } from '../../lib/operations/timeline';
 import { HOUR, MINUTE } from '../support/billing';
 import { describeRecorded } from './recorded';
-import { RELEASED_FORMAT } from './released';
 import { payloads, play, startScenario } from './scenario';
 import { expectSameShown, shownBy } from './shown';
 import { enqueue, restore, takeSnapshot } from './snapshot';
+
+/** The last format under which this scenario was recorded. */
+const LAST = 1;
 
 const fileOf = (format) => `${__dirname}/format-${format}.json`;
 
 // For a new format, WRITE_FIXTURES=1 writes the missing file. It never replaces one.
 beforeAll(async () => {
-  if (!process.env.WRITE_FIXTURES || existsSync(fileOf(RELEASED_FORMAT))) return;
+  if (!process.env.WRITE_FIXTURES || existsSync(fileOf(LAST))) return;
   const rig = await play();
   const { takenAtMs, items, bodies, messages } = await takeSnapshot(rig);
   const [pointer, letter] = ['events', 'dead'].map((name) => messages.find(({ queue }) => queue === name).body);
   const idempotencyKeys = Object.fromEntries(rig.runs.map(({ event, context }) => [event.id, context.idempotencyKey]));
   const fixture = { takenAtMs, items, bodies, pointer, letter, idempotencyKeys };
-  writeFileSync(fileOf(RELEASED_FORMAT), `${JSON.stringify(fixture)}\n`);
+  writeFileSync(fileOf(LAST), `${JSON.stringify(fixture)}\n`);
 });
 
 const read = (format) => JSON.parse(readFileSync(fileOf(format), 'utf8'));
@@ -28,13 +30,13 @@ const show = async (format) => shownBy(await restore(await startScenario({ isFau
 
 describeRecorded(
   'stored-shown',
-  { record: async () => ({ format: RELEASED_FORMAT, shown: await show(RELEASED_FORMAT) }) },
+  { last: LAST, record: async () => ({ format: LAST, shown: await show(LAST) }) },
   ({ format, shown }) => {
     test('shows all that the release showed', async () => expectSameShown(await show(format), shown));
   },
 );
 
-describe.each(Array.from({ length: RELEASED_FORMAT }, (_, index) => index + 1))('what format %i stored', (format) => {
+describe.each(Array.from({ length: LAST }, (_, index) => index + 1))('what format %i stored', (format) => {
   async function open() {
     const snapshot = read(format);
     const rig = await startScenario({ isFaulty: false });
