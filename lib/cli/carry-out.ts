@@ -33,7 +33,7 @@ export async function carryOut(
     counted(events, 'event') + (erasure.objects ? ` and ${counted(erasure.objects, 'object')}` : '');
   const details = [
     ...Object.entries(destinations).map(([name, count]) => `${name}: ${counted(count, 'run')}`),
-    ...notRunning.map(({ destination, count, why }) => `${destination}: ${count} will not run now (${why})`),
+    ...notRunning.map(({ destination, count, detail }) => `${destination}: ${count} will not run now (${detail})`),
     ...(erasure.unfinished?.length ? [`Given up: ${describeUnfinished(erasure.unfinished)}`] : []),
   ].map((line) => `  ${printable(line)}`);
   if (dryRun) {

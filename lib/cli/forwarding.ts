@@ -1,6 +1,7 @@
 import { url as urlField } from '../config/fields';
 import { suggestion } from '../config/nearest';
 import { UserError } from '../model/errors';
+import { isLoopback } from '../model/loopback';
 import { PRESET_NAMES, resolveProvider } from '../providers/resolve';
 import { schemeOf } from '../providers/schemes';
 
@@ -17,8 +18,6 @@ export interface ForwardingFlags {
   readonly provider?: string;
 }
 
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1])([:/?]|$)/i;
-
 /** Undefined where neither flag is given. */
 export function forwardingOf({ forward, provider }: ForwardingFlags): Forwarding | undefined {
   if (forward === undefined && provider === undefined) return undefined;
@@ -26,14 +25,14 @@ export function forwardingOf({ forward, provider }: ForwardingFlags): Forwarding
     throw new UserError('--forward needs the provider that calls your route; add it, as --provider stripe');
   if (forward === undefined)
     throw new UserError('--provider needs the URL of your route; add it, as --forward https://example.com/webhooks');
-  const { href, host } = routeOf(forward.trim());
-  return { provider: presetOf(provider.trim()), url: href, isLocal: LOOPBACK.test(host) };
+  const { href } = routeOf(forward.trim());
+  return { provider: presetOf(provider.trim()), url: href, isLocal: isLoopback(href) };
 }
 
 // No message quotes the URL, which may hold a password.
 function routeOf(typed: string): URL {
   if (/\s/.test(typed)) throw new UserError('--forward holds a space or a line break; give one URL, a space as %20');
-  const address = LOOPBACK.test(typed) ? `http://${typed}` : typed;
+  const address = isLoopback(`http://${typed}`) ? `http://${typed}` : typed;
   const { error } = urlField({ baseDir: '.', isToken: () => false, exists: () => false }).safeParse(address);
   if (error) throw new UserError(`--forward ${error.issues[0]?.message}`);
   return new URL(address);

@@ -1,7 +1,8 @@
 import { InvalidArgumentError } from 'commander';
 import { parseDuration } from '../model/duration';
+import { DAY_MS } from '../model/time-units';
 
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 
 /** A time as people type it: `2h`, ISO, Unix seconds or milliseconds, `yesterday 3pm`. Without a zone it is local. */
 export function parseTime(typed: string, nowMs: number = Date.now()): number {

@@ -72,7 +72,7 @@ export function createClient(open: () => Promise<Inbox>): InboxClient {
         }),
     },
     objects: {
-      list: (query) => list((inbox) => listObjects(inbox, readObjectQuery(query))),
+      list: (query = {}) => list((inbox) => listObjects(inbox, readObjectQuery(query))),
       get: (source, id) => call((inbox) => getObject(inbox, readSource(source), readName("the object's id", id))),
     },
     erase: (request) => call((inbox) => erase(inbox, request)),

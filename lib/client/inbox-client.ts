@@ -1,13 +1,13 @@
 import type { EventDetail, EventSummary } from '../operations/events';
 import type { ListedObject, ObjectDetail } from '../operations/objects';
-import type { SecretSet } from '../operations/secrets';
+import type { SecretResult } from '../operations/secrets';
 import type { Tenant } from '../operations/tenants';
 import type {
   EraseRequest,
   EraseResult,
+  EventListQuery,
   EventQuery,
   Id,
-  ListQuery,
   ObjectQuery,
   ReplayOptions,
   ReplayResult,
@@ -24,7 +24,7 @@ export interface SecretOptions {
 export interface InboxClient {
   readonly secrets: {
     /** Sets or rotates a secret. With `tenant`, it also adds a tenant that is new. Safe to repeat. */
-    set(name: string, secret: string, options?: SecretOptions): Promise<SecretSet>;
+    set(name: string, secret: string, options?: SecretOptions): Promise<SecretResult>;
     /** Stops accepting the earlier secrets, before their overlap ends. */
     retire(name: string, options?: Pick<SecretOptions, 'tenant'>): Promise<{ readonly retired: boolean }>;
   };
@@ -36,7 +36,7 @@ export interface InboxClient {
   };
   readonly events: {
     /** Newest first. Pages are read as you go. */
-    list(filter?: ListQuery): AsyncIterable<EventSummary>;
+    list(filter?: EventListQuery): AsyncIterable<EventSummary>;
     /** With its payload, and each destination's attempts. */
     get(source: string, id: Id): Promise<EventDetail>;
     /** Revives the matching runs that have not succeeded. */
@@ -44,7 +44,7 @@ export interface InboxClient {
   };
   readonly objects: {
     /** With their states, in no order. They outlive their events. */
-    list(filter: ObjectQuery): AsyncIterable<ListedObject>;
+    list(filter?: ObjectQuery): AsyncIterable<ListedObject>;
     /** By an event's `objectId`, or the provider's own id. */
     get(source: string, id: Id): Promise<ObjectDetail>;
   };

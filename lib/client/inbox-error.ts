@@ -1,4 +1,4 @@
-import { describeError, type ErrorCode, errorName, UserError } from '../model/errors';
+import { describeError, errorName, type InboxErrorCode, UserError } from '../model/errors';
 import { isAuthFailure } from '../operations/explain-error';
 
 /** What every call of the client throws. Act on its `code`; its message names cause and fix, and may change. */
@@ -6,7 +6,7 @@ export class InboxError extends Error {
   override readonly name = 'InboxError';
 
   constructor(
-    readonly code: ErrorCode,
+    readonly code: InboxErrorCode,
     message: string,
     options?: ErrorOptions,
   ) {

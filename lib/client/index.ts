@@ -1,7 +1,7 @@
-export type { ErrorCode } from '../model/errors';
+export type { InboxErrorCode } from '../model/errors';
 export type { AttemptDetail, EventDetail, EventSummary, RunDetail } from '../operations/events';
 export type { ListedObject, ObjectDetail } from '../operations/objects';
-export type { SecretSet } from '../operations/secrets';
+export type { SecretResult } from '../operations/secrets';
 export type { Tenant } from '../operations/tenants';
 export { type ConnectOptions, connect } from './connect';
 export type { InboxClient, SecretOptions } from './inbox-client';
@@ -9,8 +9,8 @@ export { InboxError } from './inbox-error';
 export type {
   EraseRequest,
   EraseResult,
+  EventListQuery,
   EventQuery,
-  ListQuery,
   ObjectQuery,
   ReplayOptions,
   ReplayResult,

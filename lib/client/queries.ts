@@ -26,7 +26,7 @@ export interface EventQuery {
   readonly until?: string | Date;
 }
 
-export interface ListQuery extends EventQuery {
+export interface EventListQuery extends EventQuery {
   /** @default - all that match */
   readonly limit?: number;
 }
@@ -52,7 +52,7 @@ export interface ReplayResult {
     readonly destination: string;
     readonly count: number;
     readonly reason: string;
-    readonly why: string;
+    readonly detail: string;
   }[];
 }
 

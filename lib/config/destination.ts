@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_RETRY_MS } from '../model/run';
+import { DAY_MS } from '../model/time-units';
 import { listOrOne, text } from '../providers/definition/typed-values';
 import { templateProblem } from '../template/problems';
 import { arn, type ConfigContext, duration, filter, instant, moduleFile, url } from './fields';
@@ -44,7 +45,7 @@ function destinationSchema(context: ConfigContext) {
       })
       .optional(),
     retry: z
-      .array(duration(1_000, 30 * 86_400_000))
+      .array(duration(1_000, 30 * DAY_MS))
       .max(MAX_RETRIES, `may list ${MAX_RETRIES} waits at most`)
       .optional(),
     timeout: duration(1_000, MAX_DESTINATION_TIMEOUT_MS).default(30_000),

@@ -3,6 +3,7 @@ import { REFRESHED_TYPE } from '../model/event';
 import { isConnectionHeader, isSendable, secretsNamedIn } from '../model/headers';
 import { listOf } from '../model/list';
 import { matchesAny } from '../model/pattern';
+import { HOUR_MS } from '../model/time-units';
 import { isHeaderNamed } from '../providers/definition/inspect';
 import type { Signature } from '../providers/definition/signature';
 import { STANDARD_WEBHOOKS } from '../providers/definition/standard-webhooks';
@@ -13,8 +14,6 @@ import { fieldsOf } from '../template/template';
 import { suggestion } from './nearest';
 import type { Destination, InboxConfig } from './resolved';
 import { sourcesOf } from './sources-of';
-
-const HOUR_MS = 3_600_000;
 
 /** Three days, as Stripe tries. */
 export const PROVIDER_RETRY_MS: readonly number[] = [

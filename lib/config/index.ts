@@ -1,7 +1,7 @@
 import type { InboxConfigInput } from './input';
 
 export type { Filter } from '../model/filter';
-export type { BundlingInput, DestinationInput, InboxConfigInput, SourceInput } from './input';
+export type { DestinationInput, InboxConfigInput, SourceInput } from './input';
 
 /** Gives a config its types, and returns it unchanged. */
 export function defineConfig(config: InboxConfigInput): InboxConfigInput {

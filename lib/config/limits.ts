@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { type Limits, MAX_WORKERS, parseRate } from '../model/flow';
+import { DAY_MS, HOUR_MS } from '../model/time-units';
 import { text } from '../providers/definition/typed-values';
 import { templateProblem } from '../template/problems';
 import { duration } from './fields';
 
-const DAY_MS = 86_400_000;
-const DEFAULT_BACKLOG_ALARM_MS = 3_600_000;
+const DEFAULT_BACKLOG_ALARM_MS = HOUR_MS;
 const KEY_VOCABULARY = ['body.', 'header.', 'tenant', 'source', 'type'];
 
 /** Each has a queue with its policy, an event source and an alarm, and a stack takes 500 resources. */

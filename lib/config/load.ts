@@ -4,9 +4,10 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import * as find from 'empathic/find';
-import { type BuildFailure, buildSync } from 'esbuild';
+import { buildSync } from 'esbuild';
 import { describeError, UserError } from '../model/errors';
 import { parse, printParseErrorCode, visit } from '../template/jsonc';
+import { describeBuildFailure } from './build-failure';
 import { packageAliases } from './modules';
 import { type ResolveOptions, resolveConfig } from './resolve';
 import type { InboxConfig } from './resolved';
@@ -96,13 +97,4 @@ function readModule(absolute: string, name: string): unknown {
     throw new UserError(`${name} has no default export; write: export default defineConfig({ … })`);
   }
   return module.exports.default ?? module.exports;
-}
-
-/** Undefined for an error that is not esbuild's. */
-export function describeBuildFailure(error: unknown): string | undefined {
-  const [first] = (error as Partial<BuildFailure> | undefined)?.errors ?? [];
-  if (!first?.text) return undefined;
-  return first.location
-    ? `${first.location.file}:${first.location.line}:${first.location.column + 1}: ${first.text}`
-    : first.text;
 }

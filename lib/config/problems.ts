@@ -18,7 +18,7 @@ export class Problems {
 
   /** Undefined when the value has problems. */
   parse<Schema extends z.ZodType>(schema: Schema, value: unknown, path: Path): z.output<Schema> | undefined {
-    const result = schema.safeParse(value, { error: explain });
+    const result = schema.safeParse(value, { error: explainIssue });
     if (!result.success) this.addIssues(result.error.issues, path);
     return result.data;
   }
@@ -47,7 +47,7 @@ function fitsInShape(issues: readonly z.core.$ZodIssue[]): boolean {
   return !issues.some(({ code, path }) => path.length === 0 && (code === 'invalid_type' || code === 'invalid_value'));
 }
 
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
+function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = Object.keys((issue.inst as z.ZodObject).shape);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseDuration } from '../model/duration';
 import { listOf } from '../model/list';
+import { DAY_MS, MINUTE_MS } from '../model/time-units';
 import { canReconcile, canRedeliver, canRefetch } from '../providers/abilities';
 import { apiOf } from '../providers/definition/inspect-api';
 import type { ProviderSettings } from '../providers/definition/settings';
@@ -9,9 +9,6 @@ import { PRESETS } from '../providers/presets';
 import { PRESET_NAMES, presetOf } from '../providers/resolve';
 import { type ConfigContext, duration, moduleFile, url } from './fields';
 import type { Reconcile, Refetch } from './resolved';
-
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 
 /** The presets that add keys of their own. */
 const WITH_KEYS = PRESET_NAMES.flatMap((name) => {
@@ -69,8 +66,11 @@ export function reconcileOf(
   const polls = reconcile.module !== undefined || lack === undefined;
   const servesOthers = refetch !== undefined || (!!api && !canReconcile(provider));
   if (!polls && (every !== undefined || !servesOthers)) complain(['reconcile'], lack);
-  const overlapMs = overlap ?? parseDuration(apiOf(provider).overlap ?? '') ?? DEFAULT_OVERLAP_MS;
-  return { ...settings, overlapMs, everyMs: polls ? (every ?? 15 * MINUTE_MS) : undefined };
+  return {
+    ...settings,
+    overlapMs: overlap ?? DEFAULT_OVERLAP_MS,
+    everyMs: polls ? (every ?? 15 * MINUTE_MS) : undefined,
+  };
 }
 
 function builtInFor(can: (provider: ProviderSettings) => boolean): string {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { formatDuration } from '../model/duration';
 import { REFRESHED_TYPE } from '../model/event';
 import { matchesAny } from '../model/pattern';
+import { DAY_MS } from '../model/time-units';
 import { destinationReader } from './destination';
 import { type ConfigContext, duration } from './fields';
 import { checkHttp } from './http';
@@ -20,8 +21,6 @@ export interface ResolveOptions extends Partial<Omit<ConfigContext, 'baseDir'>> 
   /** What errors call the config. */
   readonly origin?: string;
 }
-
-const DAY_MS = 86_400_000;
 
 // A name becomes part of a URL, a secret's name and a metric's dimension.
 const NAME = /^[A-Za-z0-9][\w-]{0,63}$/;

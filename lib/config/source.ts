@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeError } from '../model/errors';
+import { DAY_MS, MINUTE_MS } from '../model/time-units';
 import { providerDefinitionSchema, providerFields } from '../providers/definition/schema';
 import { listOrOne, text } from '../providers/definition/typed-values';
 import { PRESET_NAMES, resolveProvider } from '../providers/resolve';
@@ -10,9 +11,6 @@ import type { Complain } from './reconcile';
 import { reconcileOf, reconcileSchema } from './reconcile';
 import type { Source } from './resolved';
 import { fitsTenantSecrets } from './tenants';
-
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 
 function sourceSchema(context: ConfigContext) {
   const when = z.enum(['on-doubt', 'always']);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UserError } from '../model/errors';
 import { EVENT_STATUSES } from '../model/progress';
+import { MINUTE_MS } from '../model/time-units';
 import { brakesOn } from '../operations/brakes';
 import { planDiscard } from '../operations/discard';
 import type { EventFilter } from '../operations/event-filter';
@@ -34,7 +35,6 @@ export interface Route<Input = unknown, Output = unknown> {
   run(context: Context, input: Input): Promise<Output>;
 }
 
-const MINUTE_MS = 60_000;
 const RANGES = {
   '1h': { stepMs: MINUTE_MS, stepCount: 60 },
   '24h': { stepMs: 30 * MINUTE_MS, stepCount: 48 },

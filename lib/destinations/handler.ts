@@ -7,7 +7,7 @@ import { UserError } from '../model/errors';
 import { loggable } from '../model/logged-error';
 import { retryingConflicts } from '../postgres/conflicts';
 import type { Database } from '../postgres/database';
-import type { Mark } from '../postgres/mark';
+import type { CommitMark } from '../postgres/mark';
 import { OwnTransaction } from '../postgres/own-transaction';
 import { commitOnce } from '../postgres/transaction';
 import type { LambdaSetup } from '../runtime/runtime';
@@ -62,7 +62,7 @@ export async function callHandler(
 async function inInboxTransaction(
   database: Database,
   { destination, context, writes }: Call,
-  mark: Mark,
+  mark: CommitMark,
   invoke: Invoke,
 ): Promise<string | undefined> {
   writes.useDatabase('context.db');
@@ -84,7 +84,7 @@ async function inInboxTransaction(
   return commit === 'already' ? ALREADY : undefined;
 }
 
-async function alone({ writes }: Call, wanted: Mark, invoke: Invoke): Promise<string | undefined> {
+async function alone({ writes }: Call, wanted: CommitMark, invoke: Invoke): Promise<string | undefined> {
   const own = new OwnTransaction(wanted);
   const mark: HandlerContext['mark'] = async (run) => {
     writes.useDatabase('context.mark');

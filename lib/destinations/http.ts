@@ -4,6 +4,7 @@ import { isSendable } from '../model/headers';
 import { loggable } from '../model/logged-error';
 import { retryAfterMs } from '../model/retry-after';
 import { maskSecrets } from '../model/secret-mask';
+import { DAY_MS } from '../model/time-units';
 import { looksLikeCredential } from '../providers/read/credential-names';
 import { withoutValues } from '../providers/read/echoes';
 import type { Draft } from '../providers/schemes/draft';
@@ -14,7 +15,7 @@ import { type Endpoint, requestFor } from './http-request';
 const MAX_REPLY_BYTES = 200;
 /** Secrets are masked in this much, and only then is it cut. */
 const READ_BYTES = 4096;
-const MAX_RETRY_AFTER_MS = 86_400_000;
+const MAX_RETRY_AFTER_MS = DAY_MS;
 
 /** Sends an event to an HTTP destination, and judges the reply. */
 export async function postEvent({ fetch, clock, hints }: Runtime, endpoint: Endpoint, call: Call): Promise<string> {

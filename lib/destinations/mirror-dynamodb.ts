@@ -47,11 +47,11 @@ async function update(aws: Aws, TableName: string, pk: string, input: Partial<Up
     return true;
   } catch (error) {
     if (errorName(error) === 'ConditionalCheckFailedException') return false;
-    throw explain(error, TableName);
+    throw explainMirrorError(error, TableName);
   }
 }
 
-function explain(cause: unknown, table: string): unknown {
+function explainMirrorError(cause: unknown, table: string): unknown {
   const name = errorName(cause);
   if (name === 'ResourceNotFoundException')
     return new UserError(`the inbox's region has no table ${table}; create it, with the text key "pk"`, { cause });

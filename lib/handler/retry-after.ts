@@ -1,11 +1,12 @@
 import { parseDuration } from '../model/duration';
 import { orElse } from '../model/errors';
+import { DAY_MS } from '../model/time-units';
 
 // A handler's bundle may hold its own copy of the class, so instanceof would miss it.
 const WAIT = Symbol.for('webhook-inbox.retry-after');
 
 const MIN_WAIT_MS = 1_000;
-const MAX_WAIT_MS = 30 * 86_400_000;
+const MAX_WAIT_MS = 30 * DAY_MS;
 
 /**
  * Throw this when the destination should be left alone for a while, as after a 429. The next attempt comes no sooner,

@@ -3,6 +3,7 @@ import type { IMetric } from 'aws-cdk-lib/aws-cloudwatch';
 import ms from 'ms';
 import type { Destination, Source } from '../config/resolved';
 import { callsProvider } from '../config/source-traits';
+import { DAY_MS, HOUR_MS } from '../model/time-units';
 import { FIVE_MINUTES, MINUTE, type Signals, total } from './signals';
 
 export interface AlarmRule {
@@ -24,8 +25,6 @@ export interface AlarmRule {
 
 /** Beyond this they share one alarm, to stay within a stack's 500 resources. */
 const MAX_DESTINATION_ALARMS = 25;
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 /** The sweep looks at a waiting event ever more rarely, so most minutes do not report it. */
 const SWEEP_OF_BACKLOG = [1, 60] as const;
 

@@ -6,10 +6,10 @@ import type { WebhookInboxProps } from './props';
 
 /** Every customer key that the inbox's data may lie under. It refuses one that would leave that data unreadable. */
 export function usableKeysOf(scope: Construct, props: WebhookInboxProps): IKey[] {
-  const { encryptionKey, extraKeys = [], table, bucket } = props;
+  const { encryptionKey, extraEncryptionKeys = [], table, bucket } = props;
   const named: [prop: string, key: IKey | undefined][] = [
     ['encryptionKey', encryptionKey],
-    ...extraKeys.map((key): [string, IKey] => ['one of extraKeys', key]),
+    ...extraEncryptionKeys.map((key): [string, IKey] => ['one of extraEncryptionKeys', key]),
     ["the table's key", table?.encryptionKey],
     ["the bucket's key", bucket?.encryptionKey],
   ];

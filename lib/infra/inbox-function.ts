@@ -10,9 +10,9 @@ import {
 } from 'aws-cdk-lib/aws-lambda';
 import type { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import { describeBuildFailure } from '../config/build-failure';
 import { databaseNames } from '../config/databases';
 import { FUNCTION_CONFIGS, type FunctionName } from '../config/function-configs';
-import { describeBuildFailure } from '../config/load';
 import { modulePaths, PACKAGE_ROOT, providerModulePaths } from '../config/modules';
 import { UserError } from '../model/errors';
 import { RESOURCES_VARIABLE, valueVariable } from '../runtime/deployed';

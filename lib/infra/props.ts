@@ -83,7 +83,7 @@ export interface WebhookInboxProps {
 
   /**
    * Encrypts the table, bucket, queues, secrets, logs, function environments and the new alarm topic.
-   * It must be the key itself, and no alias. To set, change or remove it on a live inbox, see `extraKeys`.
+   * It must be the key itself, and no alias. To set, change or remove it on a live inbox, see `extraEncryptionKeys`.
    *
    * @default - keys that AWS manages
    */
@@ -95,7 +95,7 @@ export interface WebhookInboxProps {
    *
    * @default - none
    */
-  readonly extraKeys?: readonly IKey[];
+  readonly extraEncryptionKeys?: readonly IKey[];
 
   /**
    * How long function and access logs are kept.

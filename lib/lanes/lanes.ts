@@ -1,7 +1,7 @@
 import type { Destination } from '../config/resolved';
 import type { ReceivedEvent } from '../model/event';
 import { DEFAULT_WORKERS, groupsOf, type Limits, shareOf } from '../model/flow';
-import { type EventRecord, isAdmitted } from '../model/progress';
+import { type EventRecord, hasReachedObject } from '../model/progress';
 import type { Resources } from '../runtime/runtime';
 import type { IntakeStore } from '../store/intake-store';
 import { gateKey, groupOf, laneIdOf } from '../store/keys';
@@ -69,7 +69,7 @@ export class Lanes {
   knownPlaceOf(name: string, event: Sendable, sidelined: readonly string[]): Place | undefined {
     // A destination that has recovered must not flood the main lane with its backlog.
     const isAside = event.aside?.includes(this.idOf(name));
-    if (!isAdmitted(event) || (this.laneOf(name, sidelined) === 'main' && !isAside)) return undefined;
+    if (!hasReachedObject(event) || (this.laneOf(name, sidelined) === 'main' && !isAside)) return undefined;
     const limits = this.limitsOf(name);
     // A key that takes the body to tell is put right by the lane's worker.
     return this.placeOf(name, event, (limits && storedLimitKey(limits, event)) ?? '');

@@ -9,6 +9,7 @@ import type { InboxConfig } from '../config/resolved';
 import { unknownTypeWarnings } from '../config/unknown-types';
 import { checkTables } from '../destinations/check-tables';
 import { describeError, UserError } from '../model/errors';
+import { HOUR_MS } from '../model/time-units';
 import type { Connection } from '../operations/connection';
 import { requeueUnfinished } from '../process/recovery';
 import type { ReconcilerResult, ReconcilerTask } from '../reconcile/task';
@@ -62,7 +63,6 @@ interface Handlers {
 type Reconciler = ReturnType<typeof createReconciler>;
 
 const RECONCILER_TIMEOUT_MS = 30_000;
-const HOUR_MS = 3_600_000;
 /** The local queue loses nothing while it runs, and copies of a backlog's nudges would take the engines' one core. */
 const FIRST_RESEND_MS = HOUR_MS;
 

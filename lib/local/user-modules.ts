@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type BuildResult, context } from 'esbuild';
+import { describeBuildFailure } from '../config/build-failure';
 import { localBuildOptionsOf } from '../config/build-options';
-import { describeBuildFailure } from '../config/load';
 import type { Bundling } from '../config/resolved';
 
 /** The bundle of each of the user's modules, by the path that config gives it. */

@@ -1,15 +1,15 @@
 import { inspect } from 'node:util';
 
 /** Why a call failed, for a program to act on. */
-export type ErrorCode =
+export type InboxErrorCode =
   'invalid' | 'not-found' | 'unfinished' | 'busy' | 'limit' | 'denied' | 'outdated' | 'unavailable';
 
 /** A fault that the user can mend. Its message names cause and fix, so the CLI prints it without a stack. */
 export class UserError extends Error {
   override readonly name = 'UserError';
-  readonly code: ErrorCode;
+  readonly code: InboxErrorCode;
 
-  constructor(message: string, options: ErrorOptions & { readonly code?: ErrorCode } = {}) {
+  constructor(message: string, options: ErrorOptions & { readonly code?: InboxErrorCode } = {}) {
     super(message, options);
     this.code = options.code ?? 'invalid';
   }
@@ -55,7 +55,7 @@ export function chainOf(error: unknown): unknown[] {
   return chain;
 }
 
-/** For a look at a thrown value, whose getters and proxy traps may throw in turn. */
+/** For a parser that throws at what it is given, or a look at a thrown value, whose getters may throw in turn. */
 export function orElse<T>(read: () => T, fallback: T): T {
   try {
     return read();

@@ -45,7 +45,7 @@ export interface ObjectRef {
 }
 
 /** The identities of an event. */
-export interface EventFacts {
+export interface EventIdentity {
   /** The dedup key within its source. */
   readonly id: string;
   readonly type: string;
@@ -93,7 +93,7 @@ export interface Wrapper {
 }
 
 /** An event as read from a request or from the provider's API, not yet stored. */
-export interface IncomingEvent extends EventFacts, EventContent {
+export interface IncomingEvent extends EventIdentity, EventContent {
   /** Undefined when the format is `bytes`. */
   readonly payload: unknown;
   /** Absent where the provider does not tell its test events from live ones, or this event does not say. */
@@ -103,7 +103,7 @@ export interface IncomingEvent extends EventFacts, EventContent {
 }
 
 /** What never changes about a stored event. */
-export interface ReceivedEvent extends EventFacts {
+export interface ReceivedEvent extends EventIdentity {
   readonly source: string;
   readonly origin: Origin;
   readonly receivedAtMs: number;
@@ -116,6 +116,6 @@ export interface ReceivedEvent extends EventFacts {
 }
 
 /** Whether the provider could not have sent it, so that it must not go out in the provider's name. */
-export function isOwnEvent({ type, madeUp }: Pick<EventFacts, 'type' | 'madeUp'>): boolean {
+export function isOwnEvent({ type, madeUp }: Pick<EventIdentity, 'type' | 'madeUp'>): boolean {
   return type === REFRESHED_TYPE || madeUp === 'partial';
 }

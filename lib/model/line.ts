@@ -2,6 +2,7 @@ import { type ObjectRef, REFRESHED_TYPE, type ReceivedEvent } from './event';
 import { SLOW_FAILURE_MS } from './flow';
 import { compareRanks, compareVersions, type Report, rivals } from './report';
 import type { Run } from './run';
+import { HOUR_MS } from './time-units';
 import { isAhead, RANK } from './version';
 
 /** One object's events on their way to one destination that takes them in order. Only the first may be sent. */
@@ -27,7 +28,7 @@ export interface Account extends Report {
 const MAX_MEMBERS = 2_000;
 
 const MIN_RECHECK_MS = 60_000;
-const MAX_RECHECK_MS = 3_600_000;
+const MAX_RECHECK_MS = HOUR_MS;
 
 /** As `order.updated`, `products/update`, `issues.edited` or `invoice_updated`, but not `charge.amount_updated`. */
 export function saysUpdated(type: string): boolean {

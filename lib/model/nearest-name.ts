@@ -8,3 +8,11 @@ export function nearestName(given: string, known: readonly string[]): string {
   const scores = known.map((name) => scoreOf(name.toLowerCase()));
   return known[scores.indexOf(Math.min(...scores))] ?? '';
 }
+
+const MAX_TYPO_DISTANCE = 2;
+
+/** The name that was probably meant, if one is spelt nearly the same. */
+export function nameBehindTypo(typed: string, names: readonly string[]): string | undefined {
+  const nearest = nearestName(typed, names);
+  return distance(typed, nearest) <= MAX_TYPO_DISTANCE ? nearest : undefined;
+}

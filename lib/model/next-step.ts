@@ -1,5 +1,5 @@
 import type { EventRecord } from './progress';
-import { abandonedAttempt, dueRuns, isAdmitted, runningUnder } from './progress';
+import { abandonedAttempt, dueRuns, hasReachedObject, runningUnder } from './progress';
 import type { Attempt } from './run';
 import { STATE_RUN } from './run';
 import type { Schedule } from './schedule';
@@ -14,10 +14,10 @@ export interface Turn {
   /** The lane of the worker's claim, and the token of its last write. */
   readonly hold: { readonly lane: string; readonly token: string };
   /**
-   * `admitted`: it is a test event that may run. `original`: it owns its fact. `prepared`: its object is up to date.
+   * `judged`: it is a test event that may run. `original`: it owns its fact. `prepared`: its object is up to date.
    * `running`: the claim has since been checked against the time left.
    */
-  readonly stage: 'claimed' | 'admitted' | 'original' | 'prepared' | 'running';
+  readonly stage: 'claimed' | 'judged' | 'original' | 'prepared' | 'running';
   /** What has been attempted under this claim. */
   readonly tried: readonly string[];
   readonly hasHandedOn?: boolean;
@@ -74,7 +74,7 @@ export function nextStep(turn: Turn, now: Circumstances): Step {
 
   const due = dueInTurn(turn, now);
   if (turn.stage === 'claimed' && test !== undefined) return { kind: 'judge-test' };
-  const isFresh = turn.stage === 'claimed' || turn.stage === 'admitted';
+  const isFresh = turn.stage === 'claimed' || turn.stage === 'judged';
   // A known copy has a run that is open only because an operator asked for it.
   if (isFresh && fact !== undefined && copyOf === undefined) return { kind: 'take-fact' };
   if (isFresh || turn.stage === 'original')
@@ -86,7 +86,7 @@ export function nextStep(turn: Turn, now: Circumstances): Step {
   // With nothing to run, the claim ends before another lane can meet it.
   if (destination === undefined || !due.includes(destination)) return { kind: 'pass-on' };
   // Other lanes must find the outcome stored, and must not wait for what runs here.
-  if (handOn) return isChecked || isAdmitted(turn.event) ? handOn : { kind: 'pass-on' };
+  if (handOn) return isChecked || hasReachedObject(turn.event) ? handOn : { kind: 'pass-on' };
   return isChecked || now.fits(destination) ? { kind: 'run', destination } : { kind: 'pass-on' };
 }
 

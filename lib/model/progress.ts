@@ -58,7 +58,7 @@ export function isClaimed({ claims }: EventRecord, nowMs: number): boolean {
 }
 
 /** Whether any lane may take it. Until its object has seen it, it belongs to the main lane. */
-export function isAdmitted({ object, outcome }: Pick<EventRecord, 'object' | 'outcome'>): boolean {
+export function hasReachedObject({ object, outcome }: Pick<EventRecord, 'object' | 'outcome'>): boolean {
   return object === undefined || outcome !== undefined;
 }
 

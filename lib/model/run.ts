@@ -1,4 +1,5 @@
 import type { Slot } from './flow';
+import { DAY_MS } from './time-units';
 
 export type RunStatus = 'pending' | 'retrying' | 'succeeded' | 'skipped' | 'dead' | 'discarded';
 
@@ -74,7 +75,7 @@ export const DEFAULT_RETRY_MS: readonly number[] = [60_000, 300_000, 1_800_000, 
 const NO_WAIT = { behind: undefined, plannedAtMs: undefined, notBeforeMs: undefined };
 const MAX_HISTORY = 20;
 const MAX_JITTER = 0.1;
-const MAX_DEFERRAL_MS = 86_400_000;
+const MAX_DEFERRAL_MS = DAY_MS;
 
 export function pendingRun(nowMs: number): Run {
   return { status: 'pending', attempts: 0, nextAtMs: nowMs };

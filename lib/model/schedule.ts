@@ -1,5 +1,6 @@
 import type { DeadLetter } from './progress';
 import { dueAtMs, isOpen, type Runs } from './run';
+import { HOUR_MS } from './time-units';
 
 /** Where an event stands with the sweep. */
 export type Schedule =
@@ -26,7 +27,7 @@ export interface ScheduleInput {
 }
 
 /** A resume wakes held events. This is for one that it missed. */
-const HELD_RECHECK_MS = 3_600_000;
+const HELD_RECHECK_MS = HOUR_MS;
 const MAX_RESEND_WAIT_MS = 1_800_000;
 
 export function scheduleOf(

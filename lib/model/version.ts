@@ -1,3 +1,4 @@
+import { DAY_MS } from './time-units';
 /** `status` is for providers without a clock, where the rank of the status is the version. */
 export type Order = 'sequence' | 'time' | 'status';
 
@@ -22,7 +23,7 @@ export const RANK = {
 /** Added to the time of an event that ends its object's life. It is higher than any time that can be spelt. */
 const FINAL = 10n ** 30n;
 /** Room for a sender's wrong clock, and for a local time that is read as UTC. */
-const MAX_LEAD_MS = 24 * 60 * 60_000;
+const MAX_LEAD_MS = DAY_MS;
 
 /** The same time, above every time that is not final. */
 export function asFinal(version: Version): Version {

@@ -17,8 +17,8 @@ import { moveOn } from '../order/move-on';
 import { KeyedTurns } from '../runtime/turns';
 import type { StoredEvent } from '../store/event-item';
 import { groupOf } from '../store/keys';
+import { countUnseen } from './count-unseen';
 import type { Inbox } from './inbox';
-import { countUnseen } from './settle';
 
 export interface ApplyOptions {
   /** Events a second. */

@@ -26,7 +26,7 @@ export async function readDeployedLog(
     return await readNewest(client, logGroupName, query, nowMs);
   } catch (cause) {
     const region = await client.config.region();
-    const message = `could not read the log group ${logGroupName} in ${region}: ${explain(cause, logGroupName, region)}`;
+    const message = `could not read the log group ${logGroupName} in ${region}: ${explainLogError(cause, logGroupName, region)}`;
     throw new UserError(message, { cause, code: isAuthFailure(cause) ? 'denied' : 'unavailable' });
   }
 }
@@ -61,7 +61,7 @@ async function readNewest(
   return newest;
 }
 
-function explain(error: unknown, logGroupName: string, region: string): string {
+function explainLogError(error: unknown, logGroupName: string, region: string): string {
   switch (errorName(error)) {
     case 'AccessDeniedException':
       return `your AWS identity may not (${describeError(error)}); attach the policy in the stack's OperatorPolicyArn or ReadOnlyPolicyArn output`;

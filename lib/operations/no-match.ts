@@ -1,5 +1,5 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { formatSpan } from '../model/format-span';
+import { nameBehindTypo } from '../model/nearest-name';
 import { matchesAny } from '../model/pattern';
 import { take } from '../store/streams';
 import type { EventFilter } from './event-filter';
@@ -17,7 +17,6 @@ export interface NoMatch {
 }
 
 const RECENT_EVENTS = 400;
-const MAX_TYPO_DISTANCE = 2;
 
 /** Why a filter, with what was typed into a search, finds no event. */
 export async function explainNoMatch(inbox: Inbox, filter: EventFilter, typed?: string): Promise<NoMatch> {
@@ -57,6 +56,5 @@ async function betterTypeThan(
   if (types.length === 0 || finds(typed)) return undefined;
   const spellings = [typed, typed.toLowerCase(), typed.toUpperCase()];
   const widened = spellings.flatMap((text) => [text, `${text}.*`, `${text}/*`, `${text}*`, `*${text}*`]).find(finds);
-  const nearest = closest(typed, types);
-  return widened ?? (distance(typed, nearest) <= MAX_TYPO_DISTANCE ? nearest : undefined);
+  return widened ?? nameBehindTypo(typed, types);
 }

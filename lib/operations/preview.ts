@@ -15,7 +15,7 @@ export interface NotRunning {
   readonly count: number;
   readonly reason: Hindrance;
   /** The cause and the way round it, as a sentence. */
-  readonly why: string;
+  readonly detail: string;
 }
 
 export type Hindrance = keyof typeof WHY;
@@ -57,7 +57,12 @@ export class Tally {
     for (const [destination, reason] of Object.entries(hindrances)) {
       const group = `${destination} ${reason}`;
       const count = (this.hindered.get(group)?.count ?? 0) + 1;
-      this.hindered.set(group, { destination, count, reason, why: explainHindrance(reason, destination, this.hints) });
+      this.hindered.set(group, {
+        destination,
+        count,
+        reason,
+        detail: explainHindrance(reason, destination, this.hints),
+      });
     }
   }
 

@@ -28,7 +28,7 @@ export interface SecretChoice {
 }
 
 /** The output of `secrets set --json`, so it only ever gains fields. */
-export interface SecretSet {
+export interface SecretResult {
   readonly name: string;
   /** Only for a tenant's secret. */
   readonly tenant?: string;
@@ -104,7 +104,12 @@ export function refuseMistaken(secret: NamedSecret, pasted: string): void {
 }
 
 /** What `secrets set` does, in the CLI and in the client. */
-export async function setPasted(inbox: Inbox, name: string, pasted: string, choice: SecretChoice): Promise<SecretSet> {
+export async function setPasted(
+  inbox: Inbox,
+  name: string,
+  pasted: string,
+  choice: SecretChoice,
+): Promise<SecretResult> {
   const secret = secretNamed(inbox, name, choice);
   refuseMistaken(secret, pasted);
   const result = await setSecret(secret, pasted);

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import type { Source } from '../config/resolved';
 import { callsProvider } from '../config/source-traits';
 import { type EndpointState, endpointProblem } from '../model/endpoint';
+import { DAY_MS } from '../model/time-units';
 import { watchesEndpoint } from '../providers/abilities';
 import { apiOf, listedKinds } from '../providers/definition/inspect-api';
 import { endpointRemedy } from '../providers/endpoint-remedy';
@@ -45,7 +46,7 @@ export interface EndpointStatus {
 }
 
 const RECENT_PER_SOURCE = 10;
-const LOST_SHOWN_MS = 7 * 86_400_000;
+const LOST_SHOWN_MS = 7 * DAY_MS;
 
 /** `recent` has the inbox's latest events, newest first. */
 export async function sourceStatuses(inbox: Inbox, recent: readonly IndexEntry[]): Promise<SourceStatus[]> {

@@ -1,5 +1,5 @@
-import { closest, distance } from 'fastest-levenshtein';
 import type { InboxConfig } from '../config/resolved';
+import { nameBehindTypo } from '../model/nearest-name';
 import { matchesAny } from '../model/pattern';
 import type { IndexEntry } from '../store/event-index';
 
@@ -13,8 +13,6 @@ export interface UnmatchedPattern {
   /** A pattern that is spelt nearly the same, and would have matched. */
   readonly nearest: string | null;
 }
-
-const MAX_TYPO_DISTANCE = 2;
 
 /** A source without recent events says nothing of its patterns. */
 export function unmatchedPatterns(
@@ -46,13 +44,5 @@ export function unmatchedPatterns(
 function judge(setting: string, pattern: string, seen: readonly string[]): UnmatchedPattern[] {
   const names = [...new Set(seen)];
   if (names.length === 0 || names.some((name) => matchesAny([pattern], name))) return [];
-  const nearest = closest(pattern, names);
-  return [
-    {
-      setting,
-      pattern,
-      events: seen.length,
-      nearest: distance(pattern, nearest) <= MAX_TYPO_DISTANCE ? nearest : null,
-    },
-  ];
+  return [{ setting, pattern, events: seen.length, nearest: nameBehindTypo(pattern, names) ?? null }];
 }

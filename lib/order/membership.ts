@@ -1,7 +1,7 @@
 import type { Destination } from '../config/resolved';
 import { isNewer, joined, lingersUntilMs, reportOf } from '../model/line';
 import { loggable } from '../model/logged-error';
-import { isAdmitted } from '../model/progress';
+import { hasReachedObject } from '../model/progress';
 import type { Report } from '../model/report';
 import { isOpen } from '../model/run';
 import { isAhead } from '../model/version';
@@ -34,7 +34,7 @@ export class Membership {
   /** For the worker that holds the event, whose run is open. Safe to repeat. */
   async join(event: StoredEvent): Promise<Standing> {
     // It is most likely a member already.
-    if (isAdmitted(event)) return this.update(await this.read(event), event, true);
+    if (hasReachedObject(event)) return this.update(await this.read(event), event, true);
     const { applied, line } = await this.store.lines.open(this.keyOf(event), event.key, reportOf(event));
     return applied ? { line, head: event } : this.update(line, event, true);
   }

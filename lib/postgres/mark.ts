@@ -1,7 +1,7 @@
 import { literal, type Table } from './sql';
 
 /** What shows, in the user's database, that one run's writes have committed. */
-export interface Mark {
+export interface CommitMark {
   readonly idempotencyKey: string;
   /** An ISO time. */
   readonly receivedAt: string;
@@ -16,7 +16,7 @@ export const MARKS: Table = {
 };
 
 /** Counts one row if the writes are yet to be made, and none if they were. It waits for a rival's transaction to end. */
-export function insertMark({ idempotencyKey, receivedAt, retentionMs }: Mark): string {
+export function insertMark({ idempotencyKey, receivedAt, retentionMs }: CommitMark): string {
   const insert = `INSERT INTO ${MARKS.name} AS mark (key, received_at) VALUES (${literal(idempotencyKey)}, ${literal(receivedAt)}) ON CONFLICT (key)`;
   if (retentionMs === undefined) return `${insert} DO NOTHING`;
   const oldest = new Date(Date.parse(receivedAt) - retentionMs).toISOString();

@@ -4,7 +4,7 @@ import type { HandlerContext } from '../handler/types';
 import { UserError } from '../model/errors';
 import { loggable } from '../model/logged-error';
 import { CODES, explainTableFault, hasCode } from './errors';
-import { insertMark, MARKS, type Mark } from './mark';
+import { type CommitMark, insertMark, MARKS } from './mark';
 
 type Run = Parameters<HandlerContext['mark']>[0];
 
@@ -14,7 +14,7 @@ export class OwnTransaction {
   /** Why the attempt must fail, even if the handler returns. A later mark that succeeds lifts it. */
   fault?: unknown;
 
-  constructor(private readonly wanted: Mark) {}
+  constructor(private readonly wanted: CommitMark) {}
 
   async mark(run: Run): Promise<void> {
     this.fault = new UserError('the handler returned before context.mark had; await it');

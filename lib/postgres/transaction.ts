@@ -3,13 +3,13 @@ import { UserError } from '../model/errors';
 import type { Database, Visit } from './database';
 import { CODES, explainHandlerFault, hasCode } from './errors';
 import { LentClient } from './lent-client';
-import { insertMark, MARKS, type Mark } from './mark';
+import { type CommitMark, insertMark, MARKS } from './mark';
 
 /** `unused`: the handler made no query, so there was nothing to commit. */
 export type Commit = 'committed' | 'already' | 'unused';
 
 export interface Transaction extends Pick<Visit, 'timeoutMs' | 'signal'> {
-  readonly mark: Mark;
+  readonly mark: CommitMark;
   work(db: PoolClient): Promise<unknown>;
   /** A query has come after the handler's return, and was refused. */
   onLate(hasCommitted: boolean): void;

@@ -1,5 +1,5 @@
 import type { Lanes } from '../lanes/lanes';
-import { isAdmitted } from '../model/progress';
+import { hasReachedObject } from '../model/progress';
 import type { Run } from '../model/run';
 import type { StoredEvent } from '../store/event-item';
 
@@ -16,7 +16,7 @@ export class Backlogs {
   note(event: StoredEvent, name: string, run: Run): number {
     const sinceMs = run.nextAtMs ?? event.receivedAtMs;
     const limits = this.lanes.limitsOf(name);
-    if (!limits || !isAdmitted(event)) {
+    if (!limits || !hasReachedObject(event)) {
       this.oldestMs = Math.min(this.oldestMs, sinceMs);
       return Infinity;
     }

@@ -1,28 +1,29 @@
 import pMap from 'p-map';
 import type { ReconcilerConfig } from '../config/function-configs';
 import { storeMirrorSync } from '../intake/mirror-sync';
-import { describeError } from '../model/errors';
 import { latestOf } from '../model/object';
 import { erasedProgress, isClaimed } from '../model/progress';
 import { discard, isUnsettled } from '../model/run';
 import { scheduleOf } from '../model/schedule';
+import { DAY_MS } from '../model/time-units';
 import type { LambdaSetup } from '../runtime/runtime';
 import type { DueChore } from '../store/chores';
 import { hasState } from '../store/object-item';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
-import { learnModes } from './learn-modes';
 
-const DAY_MS = 86_400_000;
 /** A retry of a delivery uploads to the same address for up to a day, and may yet give it an item. */
 const STRAY_WAIT_MS = 2 * DAY_MS;
 const BATCH_SIZE = 25;
 
-/** The sweep's work that can wait. Most of it removes what has outlived its event: tombstones' state, and stray bodies. */
-export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Store, stopAtMs: number): Promise<void> {
-  const { clock, log } = setup.runtime;
-  const report = (error: unknown): void =>
-    log({ level: 'error', message: 'sweep-failed', detail: describeError(error) });
+/** Removes what has outlived its event: tombstones' state, stray bodies, and what an erasure had to leave for later. */
+export async function doChores(
+  setup: LambdaSetup<ReconcilerConfig>,
+  store: Store,
+  stopAtMs: number,
+  report: (error: unknown) => void,
+): Promise<void> {
+  const { clock } = setup.runtime;
 
   /** Resolves to when it should be looked at again, if it should. */
   async function dropTombstone(key: string): Promise<number | undefined> {
@@ -74,11 +75,9 @@ export async function doChores(setup: LambdaSetup<ReconcilerConfig>, store: Stor
     await bookmark.save({ beganAtMs: after === undefined ? clock.now() : beganAtMs, after: last });
   }
 
-  await learnModes(setup.config, store).catch(report);
   for await (const batch of inBatches(store.chores.due(clock.now()), BATCH_SIZE)) {
     await Promise.all(batch.map((chore) => perform(chore).catch(report)));
     if (clock.now() >= stopAtMs) return;
   }
   if (clock.now() < stopAtMs) await searchBucket().catch(report);
-  if (clock.now() < stopAtMs) await store.lastEvents.bringUpToDate(stopAtMs).catch(report);
 }

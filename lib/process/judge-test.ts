@@ -27,14 +27,14 @@ export async function carryOutVerdict(
   turn: WorkerTurn,
   verdict: TestVerdict,
 ): Promise<WorkerTurn | undefined> {
-  const admitted: WorkerTurn = { ...turn, stage: 'admitted' };
-  if (verdict === 'run') return admitted;
+  const judged: WorkerTurn = { ...turn, stage: 'judged' };
+  if (verdict === 'run') return judged;
   if (verdict === 'erase') return eraseOnArrival(worker, turn);
   const skipped: Edit = (now) =>
     mapRuns(now.event.runs, (run, name) =>
       isUnasked(run) && !isTaken(now, name) ? { ...skip(run), asTest: 'skipped' } : run,
     );
-  return worker.save(admitted, worker.changeTo(turn, skipped));
+  return worker.save(judged, worker.changeTo(turn, skipped));
 }
 
 function isUnasked(run: Run): boolean {

@@ -1,7 +1,7 @@
 import type { Destination } from '../config/resolved';
 import { describeError } from '../model/errors';
 import { recheckAtMs } from '../model/line';
-import { isAdmitted } from '../model/progress';
+import { hasReachedObject } from '../model/progress';
 import { dueAtMs, isOpen, type Run, skip, waitBehind } from '../model/run';
 import { Membership, type Standing } from '../order/membership';
 import { moveOn } from '../order/move-on';
@@ -14,7 +14,7 @@ import type { Worker, WorkerTurn } from './worker';
 
 /** Before the event's object has seen it, so that its place holds whenever, and in whichever lane, it runs. */
 export async function joinLines(worker: Worker, event: StoredEvent): Promise<void> {
-  if (isAdmitted(event)) return;
+  if (hasReachedObject(event)) return;
   const open = orderedOf(worker, event).filter(({ name }) => isOpen(event.runs[name] as Run));
   await Promise.all(open.map((destination) => join(worker, event, destination)));
 }

@@ -2,12 +2,13 @@ import type { Destination } from '../config/resolved';
 import { type Gate, type Postponement, passGate } from '../lanes/gate';
 import { describeError } from '../model/errors';
 import { logged } from '../model/logged-error';
+import { DAY_MS } from '../model/time-units';
 import { withTimeout } from '../runtime/deadline';
 import { owning } from './strays';
 import type { Worker, WorkerTurn } from './worker';
 
 const GATE_RETRY_MS = 5_000;
-const MAX_HOLD_MS = 86_400_000;
+const MAX_HOLD_MS = DAY_MS;
 
 /** Resolves to nothing when the destination's limits let an attempt start. It throws only if that could not load. */
 export async function awaitStart(

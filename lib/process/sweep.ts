@@ -12,6 +12,7 @@ import type { Store } from '../store/store';
 import { inBatches, take } from '../store/streams';
 import { Backlogs } from './backlogs';
 import { doChores } from './chores';
+import { learnModes } from './learn-modes';
 import { isWaiting } from './reorder';
 import { Resends } from './resends';
 
@@ -146,5 +147,9 @@ export async function sweep(setup: LambdaSetup<ReconcilerConfig>, store: Store, 
   for (const [destination, atMs] of backlogs.oldestLimitedMs)
     log({ level: 'info', message: 'backlog', destination, metrics: { BacklogAge: secondsSince(atMs) } });
   // Last, since no alarm or retry should wait for these.
-  await doChores(setup, store, stopAtMs);
+  const report = (error: unknown): void =>
+    log({ level: 'error', message: 'sweep-failed', detail: describeError(error) });
+  await learnModes(setup.config, store).catch(report);
+  await doChores(setup, store, stopAtMs, report);
+  if (clock.now() < stopAtMs) await store.lastEvents.bringUpToDate(stopAtMs).catch(report);
 }

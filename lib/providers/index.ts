@@ -1,10 +1,9 @@
-export type { Layer } from '../template/layout';
 export type { ApiDefinition } from './definition/api-definition';
 export type { PollModule, PollPage, RefetchModule } from './definition/api-modules';
-export type { Handshake, KeyRule, Modes, ProviderDefinition, UrlCheck } from './definition/definition';
+export type { Handshake, ProviderDefinition } from './definition/definition';
 export type { InboundRequest, Reply } from './definition/http';
 export type { ObjectRule } from './definition/object-rule';
 export { defineProvider, type Proof, type ProviderModule } from './definition/provider-module';
-export type { PublishedKey, Requirement, SecretPart, Signature } from './definition/signature';
+export type { Signature } from './definition/signature';
 export type { PresetName } from './presets/types';
 export { type VerifiedEvent, type VerifyOptions, type VerifyResult, verify } from './verify';

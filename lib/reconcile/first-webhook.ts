@@ -1,4 +1,5 @@
 import type { FirstWebhookSearch } from '../model/cursor';
+import { HOUR_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import type { Store } from '../store/store';
 import { inBatches } from '../store/streams';
@@ -23,7 +24,7 @@ const MAX_EVENTS = 2_000;
 const BATCH_SIZE = 100;
 /** An event is dated before it is written, and the index lags behind the write. */
 const INDEX_LAG_MS = 300_000;
-const MAX_REST_MS = 3_600_000;
+const MAX_REST_MS = HOUR_MS;
 
 /** For a poll that reaches back to `sinceMs`. */
 export async function firstWebhook(searcher: Searcher, source: string, sinceMs: number): Promise<FirstWebhook> {

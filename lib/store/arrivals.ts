@@ -1,7 +1,8 @@
-import type { EventContent, EventFacts, HeaderMap, ReceivedEvent } from '../model/event';
+import type { EventContent, EventIdentity, HeaderMap, ReceivedEvent } from '../model/event';
 import { derivedId, differingMark } from '../model/marks';
 import type { Runs } from '../model/run';
 import type { Schedule } from '../model/schedule';
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { type Bodies, pack, unpack } from './bodies';
 import type { EventAttributes, Holder, StoredEvent } from './event-item';
@@ -15,7 +16,7 @@ import {
 } from './event-item';
 import type { Item } from './expressions';
 import { type Claimant, Facts } from './facts';
-import { isNewer } from './format';
+import { isNewerFormat } from './format';
 import { eventKey, hash } from './keys';
 import { EVENT_BODY_PREFIX } from './schema';
 import type { Table } from './table';
@@ -24,7 +25,6 @@ import type { Table } from './table';
 const MAX_INLINE_BODY_BYTES = 6 * 1024;
 /** However well it compresses, a body that may not fit a destination's message needs an address in S3. */
 const MAX_INLINE_RAW_BYTES = 32 * 1024;
-const DAY_MS = 86_400_000;
 /** An id is derived once for each mark at most. The rest is for races. */
 const MAX_TRIES = 12;
 
@@ -64,7 +64,7 @@ export class Arrivals {
       const item = (isLarge && (await this.table.get(eventKey(event.source, id)))) || (await write());
       if (item === 'written') return { kind: 'new', id };
       if (!item) continue;
-      if (isNewer(item)) return { kind: 'duplicate', id, differs: false };
+      if (isNewerFormat(item)) return { kind: 'duplicate', id, differs: false };
 
       const holder = decodeHolder(item);
       const mark = differingMark(event.marks, holder.marks);
@@ -82,14 +82,14 @@ export class Arrivals {
   }
 
   /** Those of the events that `put` would not find duplicates. */
-  async missing<Event extends EventFacts>(source: string, events: readonly Event[]): Promise<Event[]> {
+  async missing<Event extends EventIdentity>(source: string, events: readonly Event[]): Promise<Event[]> {
     const stored = new Set<Event>();
     for (let sought = events.map((event) => ({ event, id: event.id })); sought.length > 0; ) {
       const found = await this.table.getMany(sought.map(({ id }) => eventKey(source, id)));
       const items = new Map(found.map((item) => [item.pk, item]));
       sought = sought.flatMap(({ event, id }) => {
         const item = items.get(eventKey(source, id));
-        const holder = item && !isNewer(item) ? decodeHolder(item) : undefined;
+        const holder = item && !isNewerFormat(item) ? decodeHolder(item) : undefined;
         const mark = differingMark(event.marks, holder?.marks);
         if (mark) return [{ event, id: derivedId(id, mark) }];
         if (item && (!holder || holder.event)) stored.add(event);
@@ -135,12 +135,12 @@ export class Arrivals {
       await this.takeFact(arrival, { ...event, putToken: token });
       return 'written';
     }
-    if (loc && item && !isNewer(item)) await this.dropSpareBody(loc, eventIn(item));
+    if (loc && item && !isNewerFormat(item)) await this.dropSpareBody(loc, eventIn(item));
     return item;
   }
 
   /** The processor asks again, and it is the one that ends a copy. */
-  private async takeFact({ takesFactNow }: NewEvent, stored: Claimant & Pick<EventFacts, 'fact'>): Promise<void> {
+  private async takeFact({ takesFactNow }: NewEvent, stored: Claimant & Pick<EventIdentity, 'fact'>): Promise<void> {
     if (takesFactNow && stored.fact !== undefined) await new Facts(this.table).take(stored, stored.fact);
   }
 

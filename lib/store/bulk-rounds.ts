@@ -1,3 +1,4 @@
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { hash } from './keys';
 import { FIRST_FORMAT } from './schema';
@@ -14,7 +15,7 @@ export interface Round {
 }
 
 const ROUND_ID_LENGTH = 10;
-const COMMAND_MEMORY_MS = 86_400_000;
+const COMMAND_MEMORY_MS = DAY_MS;
 
 /** Lets a rerun or a replay of objects go on where it was interrupted. */
 export class BulkRounds {

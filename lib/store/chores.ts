@@ -1,5 +1,5 @@
 import type { Runtime } from '../runtime/runtime';
-import { isNewer } from './format';
+import { isNewerFormat } from './format';
 import { hash, shardOf, shardsOf } from './keys';
 import { CHORE_PREFIX, FORMAT_VERSION, WORK_INDEX } from './schema';
 import { inBatches } from './streams';
@@ -47,7 +47,7 @@ export class Chores {
       });
       for await (const batch of inBatches(entries, PAGE_SIZE)) {
         for (const item of await this.table.getMany(batch.map(({ pk }) => String(pk)))) {
-          if (isNewer(item) || Number(item.wt) > nowMs) continue;
+          if (isNewerFormat(item) || Number(item.wt) > nowMs) continue;
           yield {
             key: String(item.pk),
             token: String(item.tok),

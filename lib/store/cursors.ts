@@ -1,11 +1,12 @@
 import type { Cursor, DoubtPass, FirstWebhookSearch, Redeliveries, Track } from '../model/cursor';
 import { TRACKS } from '../model/cursor';
 import type { EndpointNote } from '../model/endpoint';
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { Bookmark } from './bookmark';
 import { cursorCodec, doubtPassCodec, endpointCodec, searchCodec } from './cursor-item';
 import { hash } from './keys';
-import { FIRST_FORMAT } from './schema';
+import { FIRST_FORMAT, ttlAt } from './schema';
 import type { Table } from './table';
 
 const DOUBT_PASS_KEY = 'c-doubts';
@@ -16,7 +17,7 @@ export interface PollStatus extends Pick<Cursor, 'throughMs' | 'completedAtMs' |
 }
 
 /** Longer than any provider lists a delivery. */
-const REDELIVERY_MEMORY_MS = 14 * 86_400_000;
+const REDELIVERY_MEMORY_MS = 14 * DAY_MS;
 const MAX_NOTE_TRIES = 5;
 
 /** Where the reconciler's polls have got to. */
@@ -76,7 +77,7 @@ export class Cursors {
 
   async noteRedelivery(source: string, eventId: string, count: number): Promise<void> {
     const nowMs = this.runtime.clock.now();
-    const ttl = Math.ceil((nowMs + REDELIVERY_MEMORY_MS) / 1000);
+    const ttl = ttlAt(nowMs + REDELIVERY_MEMORY_MS);
     await this.table.put({ pk: redeliveryKey(source, eventId), v: FIRST_FORMAT, cnt: count, ask: nowMs, ttl });
   }
 

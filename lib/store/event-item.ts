@@ -24,7 +24,7 @@ import {
 } from './keys';
 import type { StoredRuns } from './run-item';
 import { decodeRuns, encodeRuns } from './run-item';
-import { FORMAT_VERSION } from './schema';
+import { FORMAT_VERSION, ttlAt } from './schema';
 
 /** An event as it lies in the table, but for its claims. Names are short because each write is billed on the whole item. */
 interface EventItem {
@@ -188,7 +188,7 @@ export function scheduleAttributes(key: string, schedule: Schedule, isSweptAway:
   }
   return isSweptAway
     ? { wp: shardOf('expiring', key), wt: schedule.expiresAtMs, held: undefined, ttl: undefined }
-    : { wp: undefined, wt: undefined, held: undefined, ttl: Math.ceil(schedule.expiresAtMs / 1000) };
+    : { wp: undefined, wt: undefined, held: undefined, ttl: ttlAt(schedule.expiresAtMs) };
 }
 
 /** What stays under a shared id once its event has expired. */

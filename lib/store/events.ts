@@ -17,7 +17,7 @@ import {
   unpackContext,
 } from './event-item';
 import type { Item } from './expressions';
-import { isNewer } from './format';
+import { isNewerFormat } from './format';
 import { eventKey } from './keys';
 import { EVENT_BODY_PREFIX } from './schema';
 import type { Table } from './table';
@@ -54,7 +54,7 @@ export class Events {
   /** As `getMany`, but those that a newer release stored are counted, and stop nothing. */
   async getReadable(keys: readonly string[]): Promise<{ events: StoredEvent[]; newer: number }> {
     const items = await this.table.getMany(keys);
-    const readable = items.filter((item) => !isNewer(item));
+    const readable = items.filter((item) => !isNewerFormat(item));
     return { events: await this.decode(readable), newer: items.length - readable.length };
   }
 

@@ -31,7 +31,7 @@ export function storedAs<Stored extends { readonly v: number }>(item: Item, kind
   return item as Stored;
 }
 
-export function isNewer(item: Item): boolean {
+export function isNewerFormat(item: Item): boolean {
   return Number(item.v) > FORMAT_VERSION;
 }
 

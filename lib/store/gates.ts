@@ -1,9 +1,10 @@
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
-import { FORMAT_VERSION } from './schema';
+import { FORMAT_VERSION, ttlAt } from './schema';
 import type { Table } from './table';
 
 /** Longer than any slot or hold lies ahead. */
-const LIFETIME_MS = 7 * 86_400_000;
+const LIFETIME_MS = 7 * DAY_MS;
 
 /** For each limited destination and key: the next time at which an attempt may start. */
 export class Gates {
@@ -55,6 +56,6 @@ export class Gates {
   }
 
   private upkeep(): { v: number; ttl: number } {
-    return { v: FORMAT_VERSION, ttl: Math.ceil((this.runtime.clock.now() + LIFETIME_MS) / 1000) };
+    return { v: FORMAT_VERSION, ttl: ttlAt(this.runtime.clock.now() + LIFETIME_MS) };
   }
 }

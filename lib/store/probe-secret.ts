@@ -1,4 +1,4 @@
-import { FIRST_FORMAT, PROBE_KEY } from './schema';
+import { FIRST_FORMAT, PROBE_KEY, ttlAt } from './schema';
 import type { Table } from './table';
 
 /** What `doctor` signs its probes with, while it runs. */
@@ -6,7 +6,7 @@ export class ProbeSecret {
   constructor(private readonly table: Table) {}
 
   async set(secret: string, untilMs: number): Promise<void> {
-    await this.table.put({ pk: PROBE_KEY, v: FIRST_FORMAT, secret, ttl: Math.ceil(untilMs / 1000) });
+    await this.table.put({ pk: PROBE_KEY, v: FIRST_FORMAT, secret, ttl: ttlAt(untilMs) });
   }
 
   /** Unless another `doctor` has set its own since. */

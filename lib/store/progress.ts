@@ -18,7 +18,7 @@ import {
   scheduleAttributes,
 } from './event-item';
 import { type Item, toWire, type Update } from './expressions';
-import { isNewer } from './format';
+import { isNewerFormat } from './format';
 import { laneIdOf } from './keys';
 import { FIRST_FORMAT, FORMAT_VERSION } from './schema';
 import type { Cancellation, Table } from './table';
@@ -216,7 +216,7 @@ export class ProgressStore {
   }
 
   private async read(item: Item | undefined): Promise<StoredEvent | undefined> {
-    const event = item && !isNewer(item) ? eventIn(item) : undefined;
+    const event = item && !isNewerFormat(item) ? eventIn(item) : undefined;
     return event && (await this.names.current([event]))[0];
   }
 

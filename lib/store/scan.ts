@@ -1,8 +1,7 @@
-import { type AttributeValue, ScanCommand } from '@aws-sdk/client-dynamodb';
+import { ScanCommand } from '@aws-sdk/client-dynamodb';
 import type { Runtime } from '../runtime/runtime';
 import { type Item, withNames } from './expressions';
-
-export type WireItem = Record<string, AttributeValue>;
+import type { WireItem } from './table';
 
 export interface ScanOptions {
   readonly filter?: string;

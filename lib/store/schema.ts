@@ -74,3 +74,8 @@ export const MAX_LANE_RECEIVE_COUNT = 100;
 /** What the names of the lanes' queues add to that of the main one. */
 export const SIDE_QUEUE_SUFFIX = '_side';
 export const OWN_QUEUE_PREFIX = '_lane-';
+
+/** The value of `ttl` for an item that may be deleted from this time on. */
+export function ttlAt(atMs: number): number {
+  return Math.ceil(atMs / 1000);
+}

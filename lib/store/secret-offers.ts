@@ -1,12 +1,13 @@
 import { bounded } from '../model/errors';
+import { HOUR_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { hash } from './keys';
-import { FORMAT_VERSION } from './schema';
+import { FORMAT_VERSION, ttlAt } from './schema';
 import type { Table } from './table';
 
 /** IAM lets ingest write under this prefix, and only the operator's policy read there. */
 export const OFFER_PREFIX = 't-';
-export const OFFER_LIFETIME_MS = 3_600_000;
+export const OFFER_LIFETIME_MS = HOUR_MS;
 
 /** A token that an unverified handshake brought, to be the source's secret. */
 export interface SecretOffer {
@@ -24,7 +25,7 @@ export class SecretOffers {
 
   async keep(source: string, token: string, ip: string): Promise<void> {
     const nowMs = this.runtime.clock.now();
-    const ttl = Math.ceil((nowMs + OFFER_LIFETIME_MS) / 1000);
+    const ttl = ttlAt(nowMs + OFFER_LIFETIME_MS);
     await this.table.put({ pk: offerKey(source), v: FORMAT_VERSION, token: bounded(token), ip, cal: nowMs, ttl });
   }
 

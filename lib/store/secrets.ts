@@ -3,6 +3,7 @@ import type { ConfigSecret, Destination, Source } from '../config/resolved';
 import { errorName, UserError } from '../model/errors';
 import { loggable } from '../model/logged-error';
 import { type SecretKind, secretName } from '../model/secret-names';
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import {
   type ReadSecret,
@@ -30,8 +31,6 @@ export interface EarlierVersion extends StoredVersion {
 
 type SigningSource = Pick<Source, 'name' | 'secretArn' | 'rotationOverlapMs'>;
 type KeyedSource = Pick<Source, 'name' | 'apiKeyArn'>;
-
-const DAY_MS = 86_400_000;
 
 /** Reads secrets from Secrets Manager's own stages. */
 export class Secrets {

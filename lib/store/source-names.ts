@@ -1,12 +1,12 @@
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { hash } from './keys';
-import { FORMAT_VERSION, REMOVED_SOURCE_PREFIX, SOURCES_KEY } from './schema';
+import { FORMAT_VERSION, REMOVED_SOURCE_PREFIX, SOURCES_KEY, ttlAt } from './schema';
 import type { Table } from './table';
 
 /** When each source was last seen in the config. */
 type Seen = Readonly<Record<string, number>>;
 
-const DAY_MS = 86_400_000;
 /** Longer than any provider retries. After it, a sender that still calls is one that the operator has let go. */
 const REMEMBERED_MS = 35 * DAY_MS;
 const CALL_SHOWN_MS = 7 * DAY_MS;
@@ -40,7 +40,7 @@ export class SourceNames {
 
     if (nowMs >= (this.callsNotedUntilMs.get(name) ?? 0)) {
       this.callsNotedUntilMs.set(name, untilMs);
-      const ttl = Math.ceil((nowMs + CALL_SHOWN_MS) / 1000);
+      const ttl = ttlAt(nowMs + CALL_SHOWN_MS);
       // The alarm does not depend on this, only what `status` can say.
       await this.table.put({ pk: callKey(name), v: FORMAT_VERSION, src: name, cal: nowMs, ttl }).catch(() => undefined);
     }

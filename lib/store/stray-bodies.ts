@@ -1,6 +1,7 @@
+import { DAY_MS } from '../model/time-units';
 import type { Runtime } from '../runtime/runtime';
 import { Bookmark } from './bookmark';
-import { isNewer } from './format';
+import { isNewerFormat } from './format';
 import { EVENT_BODY_PREFIX, SNAPSHOT_PREFIX } from './schema';
 import type { Table } from './table';
 
@@ -12,7 +13,7 @@ export interface BucketPass {
 }
 
 const BUCKET_PASS_KEY = 'c-bucket';
-const PASS_EVERY_MS = 7 * 86_400_000;
+const PASS_EVERY_MS = 7 * DAY_MS;
 const OWN_ADDRESS = new RegExp(`^(?:${EVENT_BODY_PREFIX}(?=e-)|${SNAPSHOT_PREFIX}(?=o-))(.-[\\w-]{22})/`);
 
 /** Tells which objects in S3 belong to no item, as after a crash between an upload and its item's write. */
@@ -47,7 +48,7 @@ export class StrayBodies {
     return locations.filter((location) => {
       const owner = ownerOf(location);
       const item = items.get(owner);
-      return owner !== undefined && (!item || (!isNewer(item) && item.loc !== location));
+      return owner !== undefined && (!item || (!isNewerFormat(item) && item.loc !== location));
     });
   }
 }

@@ -39,7 +39,7 @@ export interface Cancellation {
   readonly item?: Item;
 }
 
-type WireItem = Record<string, AttributeValue>;
+export type WireItem = Record<string, AttributeValue>;
 
 const MAX_TRIES = 5;
 const BATCH_GET_LIMIT = 100;

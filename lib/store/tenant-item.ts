@@ -1,7 +1,8 @@
+import { DAY_MS } from '../model/time-units';
 import type { Item } from './expressions';
 import { storedAs, type Whole } from './format';
 import { tenantKey, tenantsPartition } from './keys';
-import { FORMAT_VERSION } from './schema';
+import { FORMAT_VERSION, ttlAt } from './schema';
 
 /** A tenant's secrets as they lie in the table. A removed tenant has only the first three fields, and `ttl`. */
 interface TenantItem {
@@ -47,13 +48,13 @@ export interface TenantRecord {
 }
 
 /** Its provider may go on sending for weeks, and ingest should not take that for a stranger's guesses. */
-const REMOVED_KEPT_MS = 90 * 86_400_000;
+const REMOVED_KEPT_MS = 90 * DAY_MS;
 
 export function encodeTenant(name: TenantName, record: TenantRecord, token: string, nowMs: number): Item {
   const { source, tenant } = name;
   const { addedAtMs, salt, secrets, loan } = record;
   const head = { pk: tenantKey(source, tenant), v: FORMAT_VERSION, tok: token };
-  if (secrets.length === 0) return { ...head, ttl: Math.ceil((nowMs + REMOVED_KEPT_MS) / 1000) } satisfies TenantItem;
+  if (secrets.length === 0) return { ...head, ttl: ttlAt(nowMs + REMOVED_KEPT_MS) } satisfies TenantItem;
   return {
     ...head,
     ten: tenant,

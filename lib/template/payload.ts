@@ -1,4 +1,5 @@
 import { parse as parseQuery } from 'node:querystring';
+import { orElse } from '../model/errors';
 import type { BodyFormat, HeaderMap } from '../model/event';
 import { MAX_NESTING } from '../model/limits';
 import { valueAt } from './fields';
@@ -99,9 +100,5 @@ export function stateOf(payload: unknown, statePath: string | undefined): unknow
 }
 
 function tryJson(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => parseJson(text), undefined);
 }

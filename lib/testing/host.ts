@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { createClient } from '../client/client';
 import type { InboxClient } from '../client/inbox-client';
 import { toInboxError } from '../client/inbox-error';
-import type { EventQuery, ListQuery, ReplayOptions, ReplayResult } from '../client/queries';
+import type { EventListQuery, EventQuery, ReplayOptions, ReplayResult } from '../client/queries';
 import { databaseNames } from '../config/databases';
 import { loadConfigSync } from '../config/load';
 import { suggestion } from '../config/nearest';
@@ -131,7 +131,7 @@ export class Host {
     return this.client.events.get(source, id);
   }
 
-  events(query: ListQuery): Promise<EventSummary[]> {
+  events(query: EventListQuery): Promise<EventSummary[]> {
     return take(this.client.events.list(query));
   }
 

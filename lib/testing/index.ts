@@ -1,9 +1,7 @@
-export type { EventQuery, ListQuery, ReplayOptions, ReplayResult } from '../client/queries';
+export type { EventListQuery, EventQuery, ReplayOptions, ReplayResult } from '../client/queries';
 export type { AttemptDetail, EventDetail, EventSummary, RunDetail } from '../operations/events';
-export type { QueryRows } from '../operations/query-database';
 export { type SignOptions, sign } from '../providers/tools/sign';
 export type { CapturedCall, CapturedMessage, CapturedRequest } from './captured';
-export type { KillOptions } from './kill-options';
 export {
   type SendOptions,
   type SendResult,

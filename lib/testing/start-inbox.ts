@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type CreateTableCommandInput, DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocument } from '@aws-sdk/lib-dynamodb';
 import { narrowed } from '../client/narrowing';
-import type { EventQuery, ListQuery, ReplayOptions, ReplayResult } from '../client/queries';
+import type { EventListQuery, EventQuery, ReplayOptions, ReplayResult } from '../client/queries';
 import type { InboxConfigInput } from '../config/input';
 import { PACKAGE_ROOT } from '../config/modules';
 import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../local/local-runtime';
@@ -95,13 +95,13 @@ export interface TestInbox {
   /** An event's record, as `events show --json` gives it. */
   event(source: string, id: string): Promise<EventDetail>;
   /** The events that match, newest first, as `events list --json` gives them. */
-  events(filter?: ListQuery): Promise<EventSummary[]>;
+  events(filter?: EventListQuery): Promise<EventSummary[]>;
   /** Revives the matching runs that have not succeeded, as `events replay` does. `drain` then waits for them. */
   replay(filter: EventQuery, options?: ReplayOptions): Promise<ReplayResult>;
   /** Polls the source's API now, as `reconcile` does. It throws if the poll fails. */
   reconcile(source: string): Promise<{ readonly listed: number; readonly recovered: number }>;
   /** Brings in the provider's objects, of these kinds or all, as `backfill` does. It throws if that fails. */
-  backfill(source: string, kinds?: readonly string[]): Promise<{ readonly listed: number }>;
+  backfill(source: string, options?: { readonly kinds?: readonly string[] }): Promise<{ readonly listed: number }>;
   /** Has the process of one attempt at a destination's handler die, as it might on Lambda. */
   kill(destination: string, options?: KillOptions): Promise<void>;
   /** Drains, and gives the calls that would have left the machine, oldest first: all, or one destination's. */
@@ -182,7 +182,7 @@ export async function startInbox(options: StartInboxOptions): Promise<TestInbox>
     events: async (filter = {}) => call('events', narrowed("events' filter", filter)),
     replay: async (filter, options = {}) => call('replay', narrowed("replay's filter", filter), options),
     reconcile: (source) => call('reconcile', source),
-    backfill: (source, kinds = []) => call('backfill', source, kinds),
+    backfill: (source, { kinds = [] } = {}) => call('backfill', source, kinds),
     kill: (destination, options = {}) => call('kill', destination, options),
     captured: (destination) => call('captured', destination),
     stop() {

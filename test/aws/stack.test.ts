@@ -116,7 +116,7 @@ describe('a customer key', () => {
     };
 
     expect(() => build((scope) => ({ encryptionKey: keyOf(scope) }))).toThrow(`encryptionKey ${problem}`);
-    expect(() => build((scope) => ({ extraKeys: [keyOf(scope)] }))).toThrow(`extraKeys ${problem}`);
+    expect(() => build((scope) => ({ extraEncryptionKeys: [keyOf(scope)] }))).toThrow(`extraEncryptionKeys ${problem}`);
     expect(() => build((scope) => ({ encryptionKey: Key.fromKeyArn(scope, 'Key', keyIn('us-east-1')) }))).not.toThrow();
   });
 
@@ -124,7 +124,7 @@ describe('a customer key', () => {
   function deployWith({ current, extra = [] }: { current?: string; extra?: string[] }) {
     const props = (scope) => {
       const keys = { Old: new Key(scope, 'Old'), New: new Key(scope, 'New') };
-      return { config, encryptionKey: keys[current], extraKeys: extra.map((name) => keys[name]) };
+      return { config, encryptionKey: keys[current], extraEncryptionKeys: extra.map((name) => keys[name]) };
     };
     const afterwards = (inbox, scope) =>
       inbox.grantReadBodies(new Role(scope, 'Consumer', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') }));

@@ -57,7 +57,7 @@ test.each([
   ['a dead worker had seen a pause', { stage: 'claimed', claim: { ...abandoned, passedOver: ['a'] } }, spend('b')],
   ['a dead worker had nothing due', { stage: 'claimed', claim: abandoned, runs: { a: retry(-1) } }, spend(undefined)],
   ['it is a test', { stage: 'claimed', fact: 'f', test: 'early' }, { kind: 'judge-test' }],
-  ['it is a test that may run', { stage: 'admitted', fact: 'f', test: 'early' }, { kind: 'take-fact' }],
+  ['it is a test that may run', { stage: 'judged', fact: 'f', test: 'early' }, { kind: 'take-fact' }],
   ['it has a fact', { stage: 'claimed', fact: 'f' }, { kind: 'take-fact' }],
   ['it owns its fact', { stage: 'original', fact: 'f' }, { kind: 'prepare', isWanted: true }],
   ['a copy is replayed', { stage: 'claimed', fact: 'f', copyOf: 'e' }, { kind: 'prepare', isWanted: true }],

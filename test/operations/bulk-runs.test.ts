@@ -87,7 +87,7 @@ test("a discard by error or status leaves a paused destination's work, and a rep
     notRunning: ['app', 'ledger'].map((destination) => ({
       destination,
       reason: 'paused',
-      why: expect.stringContaining(`resume ${destination}`),
+      detail: expect.stringContaining(`resume ${destination}`),
     })),
   });
 });

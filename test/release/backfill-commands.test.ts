@@ -34,7 +34,7 @@ test("startInbox's backfill and reconcile bring the objects in", async () => {
   });
   stops.push(inbox.stop);
 
-  expect(await inbox.backfill('stripe', ['customer'])).toEqual({ listed: 1 });
+  expect(await inbox.backfill('stripe', { kinds: ['customer'] })).toEqual({ listed: 1 });
   expect(await inbox.backfill('stripe')).toEqual({ listed: 5 });
   for (let count = 0; count < 3; count++) stripe.nextChange();
   expect(await inbox.reconcile('stripe')).toEqual({ listed: 3, recovered: 3 });
@@ -43,5 +43,5 @@ test("startInbox's backfill and reconcile bring the objects in", async () => {
   const { Items } = await inbox.dynamodb.scan({ TableName: 'objects' });
   const live = Items.filter(({ deleted }) => !deleted).map(({ id, state }) => [id, state]);
   expect(Object.fromEntries(live)).toEqual(Object.fromEntries(stripe.expected));
-  await expect(inbox.backfill('stripe', ['nope'])).rejects.toThrow('lists no kind "nope"');
+  await expect(inbox.backfill('stripe', { kinds: ['nope'] })).rejects.toThrow('lists no kind "nope"');
 });

@@ -11,7 +11,7 @@ import { EventImport, type Imported } from '../../store/transfer/import-events';
 import { KeyImport } from '../../store/transfer/import-keys';
 import { firstNameIn, importLine, importNote, importPauses } from '../../store/transfer/import-notes';
 import { importObject } from '../../store/transfer/import-objects';
-import { deferredErasureIn, kindOf, type Parcel, type ParcelKind, roundOf } from '../../store/transfer/parcel';
+import { deferredErasureIn, kindOf, type Parcel, type ParcelKind, phaseOf } from '../../store/transfer/parcel';
 import { editAll } from '../bulk';
 import { clearVoidLetters } from '../dead-letters';
 import { assertUpToDate, type Inbox } from '../inbox';
@@ -50,7 +50,7 @@ export async function planRestore(
   assertUpToDate(inbox, 'could not read all that a restore writes');
   let from: RestorePlan['from'] = { inbox: '', at: '' };
   const counts = { events: 0, unfinished: 0, objects: 0 };
-  const [sources, destinations, rounds] = [new Set<string>(), new Set<string>(), new Set<number>()];
+  const [sources, destinations, phases] = [new Set<string>(), new Set<string>(), new Set<number>()];
   const toErase = new Set<string>();
   let pauses: Item | undefined;
   let total = 0;
@@ -69,7 +69,7 @@ export async function planRestore(
     if (kind === 'pauses') pauses = parcel.item;
     const deferred = deferredErasureIn(parcel);
     if (deferred !== undefined) toErase.add(deferred);
-    rounds.add(roundOf(parcel));
+    phases.add(phaseOf(parcel));
     total++;
     onChecked?.(total);
   }
@@ -90,9 +90,9 @@ export async function planRestore(
     async apply(onProgress) {
       const { merge, result } = merger(inbox, toErase);
       let done = 0;
-      // The file is read again for each round, so that memory does not grow with it.
-      for (const round of [...rounds].sort((a, b) => a - b)) {
-        await eachAtOnce(parcelsOf(file, round), AT_ONCE, async (parcel) => {
+      // The file is read again for each phase, so that memory does not grow with it.
+      for (const phase of [...phases].sort((a, b) => a - b)) {
+        await eachAtOnce(parcelsOf(file, phase), AT_ONCE, async (parcel) => {
           await merge(parcel);
           done++;
           onProgress?.(done, total);
@@ -106,8 +106,8 @@ export async function planRestore(
   };
 }
 
-async function* parcelsOf(file: string, round: number): AsyncGenerator<Parcel> {
-  for await (const parcel of readBackup(file)) if (roundOf(parcel) === round) yield parcel;
+async function* parcelsOf(file: string, phase: number): AsyncGenerator<Parcel> {
+  for await (const parcel of readBackup(file)) if (phaseOf(parcel) === phase) yield parcel;
 }
 
 function merger(

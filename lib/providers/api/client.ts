@@ -1,5 +1,6 @@
 import { UserError } from '../../model/errors';
 import { loggable } from '../../model/logged-error';
+import { HOUR_MS } from '../../model/time-units';
 import { withTimeout } from '../../runtime/deadline';
 import type { Runtime } from '../../runtime/runtime';
 import { parseJson } from '../../template/payload';
@@ -42,7 +43,7 @@ const REQUEST_TIMEOUT_MS = 20_000;
 const MAX_REDIRECTS = 3;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Longer than any provider's rate window, and short enough that a wrong header cannot silence a source. */
-const MAX_RETRY_AFTER_MS = 3_600_000;
+const MAX_RETRY_AFTER_MS = HOUR_MS;
 /** A longer wait for an allowance is left to the caller, who can save its place first. */
 const MAX_PAUSE_MS = 2_000;
 

@@ -9,7 +9,7 @@ import { readEvents } from '../read/read-events';
 import type { ApiCode } from './api-code';
 import { ApiRefusal } from './client';
 import { versionAt } from './fetched-version';
-import type { Fetcher, ObjectQuery } from './fetcher';
+import type { Fetcher, FetchRequest } from './fetcher';
 import { meetsAny } from './fields';
 import { Session } from './session';
 import { eventAbout, type Read } from './webhook-shape';
@@ -61,7 +61,7 @@ function versionOf({ webhook, wholeSeconds }: ApiObject, read: Version, known: V
 }
 
 /** Part of a state never replaces a fuller one of its version. Where accounts of that disagree, it corrects the fields that it has. */
-function partly(known: ObjectQuery, state: unknown, version: Version): { state: unknown; version: Version } {
+function partly(known: FetchRequest, state: unknown, version: Version): { state: unknown; version: Version } {
   const corrects = known.isContested && version.value === known.version.value && typeof known.state === 'object';
   return corrects
     ? { state: { ...(known.state as object), ...(state as object) }, version }

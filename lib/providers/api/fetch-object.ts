@@ -5,7 +5,7 @@ import type { Provider } from '../definition/settings';
 import type { ApiManners } from './client';
 import { Api } from './client';
 import { givenVersion, versionAt, versionInState } from './fetched-version';
-import type { Fetcher, ObjectQuery } from './fetcher';
+import type { Fetcher, FetchRequest } from './fetcher';
 import { withRetries } from './retries';
 
 /** A longer wait is left to the caller's own retries, so that it holds no worker. */
@@ -22,7 +22,7 @@ export interface Fetching {
 }
 
 /** Throws when the API cannot answer. `unsupported` means that it has no way to serve this kind of object. */
-export async function fetchObject(fetching: Fetching, query: ObjectQuery): Promise<FetchedObject | 'unsupported'> {
+export async function fetchObject(fetching: Fetching, query: FetchRequest): Promise<FetchedObject | 'unsupported'> {
   return withRetries(fetching.runtime, { maxWaitMs: MAX_WAIT_MS, signal: query.signal }, () =>
     fetchOnce(fetching, query),
   );
@@ -30,7 +30,7 @@ export async function fetchObject(fetching: Fetching, query: ObjectQuery): Promi
 
 async function fetchOnce(
   { runtime, manners, fetcher, apiKey, provider }: Fetching,
-  query: ObjectQuery,
+  query: FetchRequest,
 ): Promise<FetchedObject | 'unsupported'> {
   const { source, version: known } = query;
   const startedAtMs = runtime.clock.now();

@@ -5,10 +5,10 @@ import { holds } from '../../template/template';
 import { rulesOf } from '../definition/inspect';
 import type { Provider } from '../definition/settings';
 import { readObject } from '../read/read-object';
-import type { ObjectQuery } from './fetcher';
+import type { FetchRequest } from './fetcher';
 
 /** What the source's own rules read from a payload that holds this state and nothing else. */
-export function versionInState(provider: Provider, query: ObjectQuery, state: unknown): Version | undefined {
+export function versionInState(provider: Provider, query: FetchRequest, state: unknown): Version | undefined {
   const readings = rulesOf(provider).map(({ on, when, ...rule }) => {
     const path = rule.state?.split('.').slice(1) ?? [];
     const scope = { payload: path.reduceRight((inner, name) => ({ [name]: inner }), state), headers: {} };

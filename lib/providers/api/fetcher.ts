@@ -3,7 +3,7 @@ import type { ApiSource } from './api-code';
 import type { Api } from './client';
 
 /** An object as the inbox knows it, to be looked up in the provider's API. */
-export interface ObjectQuery<Settings = object> {
+export interface FetchRequest<Settings = object> {
   readonly source: ApiSource<Settings>;
   readonly id: string;
   readonly kind?: string;
@@ -27,7 +27,7 @@ export interface Fetcher<Settings = object> {
    * `gone` deletes the object, so it needs more than a 404: the key must be shown to see the object's owner.
    */
   fetch(
-    query: ObjectQuery<Settings>,
+    query: FetchRequest<Settings>,
     api: Api,
     getApiKey: () => Promise<string>,
   ): Promise<{ state: unknown; version?: string | Version } | 'gone' | 'unsupported'>;

@@ -54,7 +54,7 @@ export function listSnapshots(
 ): AsyncGenerator<PollStep> {
   const listings = kinds.flatMap(passesOf).map((kind) => ({
     ...listingOf(session, query, kind, async (events, listedAt) => ({
-      events: events.map((event) => snapshotOf(event, listedAt)),
+      events: events.map((event) => asListed(event, listedAt)),
       about: kind[1].on,
     })),
     remedy: 'name the others with --kind',
@@ -72,7 +72,7 @@ function passesOf([name, kind]: Kind): Kind[] {
     : [[name, kind]];
 }
 
-function snapshotOf(event: ObjectEvent, { ourMs, providerMs }: ListedAt): IncomingEvent {
+function asListed(event: ObjectEvent, { ourMs, providerMs }: ListedAt): IncomingEvent {
   const version = asReadAt(event.object.version, providerMs);
   const lowered = event.madeUp === 'partial' ? justBelow(version) : version;
   return { ...event, object: { ...event.object, version: lowered, fetchedAtMs: ourMs } };

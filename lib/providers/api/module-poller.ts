@@ -76,10 +76,10 @@ async function readItem(query: PollQuery, item: PollPage['events'][number]): Pro
       : Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)),
   });
   if (!item.ifNewer) return events;
-  const areNewer = await Promise.all(events.map((event) => isNewer(query, event)));
+  const areNewer = await Promise.all(events.map((event) => advancesObject(query, event)));
   return events.filter((_, index) => areNewer[index]);
 }
 
-async function isNewer({ inbox }: PollQuery, { object, tenant }: IncomingEvent): Promise<boolean> {
+async function advancesObject({ inbox }: PollQuery, { object, tenant }: IncomingEvent): Promise<boolean> {
   return !object || !(await inbox.hasVersion({ ...object, tenant }, object.version));
 }

@@ -227,12 +227,6 @@ export interface ApiDefinition {
   readonly rate?: string;
   /** What marks a rate limit in a `reply.` whose status does not say so. */
   readonly throttled?: Condition;
-  /**
-   * The default of `reconcile.overlap`, for a provider that lists events late.
-   *
-   * @default '10m'
-   */
-  readonly overlap?: string;
   /** Tells whose key it is, as `{account.NAME}`, where objects lack what their webhooks say of that. */
   readonly account?: ApiFetch;
   readonly events?: EventList | readonly EventList[];

@@ -170,7 +170,6 @@ export const apiSchema = z.strictObject({
   token: call(SETTINGS, KEY).optional(),
   rate: checkedText((rate) => (parseRate(rate) ? undefined : `"${rate}" is not a rate; write it as 5/s`)).optional(),
   throttled: conditionOver(REPLY).optional(),
-  overlap: duration.optional(),
   account: fetch(SETTINGS).optional(),
   events: oneOrMore(eventList).optional(),
   objects: z.record(z.string(), object).optional(),

@@ -1,13 +1,13 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
+import { orElse } from '../../model/errors';
 import type { PublishedKey } from '../definition/signature';
-import { attempt } from './key-pairs';
 import { type Refusal, refusal } from './scheme';
 
 const LEEWAY_MS = 60_000;
 
 /** Of several in PEM, the first. */
 export function certificateOf(data: string | Buffer): X509Certificate | undefined {
-  return attempt(() => new X509Certificate(data));
+  return orElse(() => new X509Certificate(data), undefined);
 }
 
 export function isValidAt({ validFrom, validTo }: X509Certificate, atMs: number): boolean {
@@ -23,7 +23,7 @@ export async function chainedKey(x5c: unknown, published: PublishedKey, atMs: nu
   if (!leaf || !intermediate || !root) return refusal('malformed', "the token's x5c does not hold three certificates");
 
   const descends = (child: X509Certificate, parent: X509Certificate): boolean =>
-    parent.ca && child.issuer === parent.subject && attempt(() => child.verify(parent.publicKey)) === true;
+    parent.ca && child.issuer === parent.subject && orElse(() => child.verify(parent.publicKey), undefined) === true;
   if (!descends(intermediate, root) || !descends(leaf, intermediate))
     return refusal('mismatch', "the token's certificates do not descend from the provider's root");
   if (![leaf, intermediate, root].every((certificate) => isValidAt(certificate, atMs)))

@@ -1,4 +1,6 @@
 import { createHash, type KeyObject } from 'node:crypto';
+import { orElse } from '../../model/errors';
+import { DAY_MS } from '../../model/time-units';
 import { readText, type Scope, textAt, valueAt } from '../../template/fields';
 import { withValue } from '../../template/json-edit';
 import { claimsText } from '../../template/unwrap';
@@ -6,7 +8,7 @@ import { placesOf } from '../definition/inspect';
 import type { Signature } from '../definition/signature';
 import { decodeStrictly, encodedProofs } from './encoding';
 import { hasEntries } from './entries';
-import { attempt, keyPair, type PublicKey } from './key-pairs';
+import { keyPair, type PublicKey } from './key-pairs';
 import { keySpelling, sharedSecret } from './keys';
 import { type Finding, matchProofs, type Occasion, type Prover } from './match-proofs';
 import { placeProofs, signerOf } from './place-proofs';
@@ -50,7 +52,7 @@ export function jwtScheme(signature: Signature): Scheme {
   async function judge(jwt: string, given: Key, content: SignedContent, occasion: Occasion): Promise<Finding> {
     const { compactVerify, decodeProtectedHeader } = await import('./libraries/jose-library');
     const json = claimsText(jwt);
-    const header = json && jwt.indexOf('.') <= MAX_HEADER_LENGTH && attempt(() => decodeProtectedHeader(jwt));
+    const header = json && jwt.indexOf('.') <= MAX_HEADER_LENGTH && orElse(() => decodeProtectedHeader(jwt), undefined);
     // jose skips stray bits in a signature.
     if (!header || header.alg !== alg || !decodeStrictly(jwt.slice(jwt.lastIndexOf('.') + 1), 'base64url'))
       return false;
@@ -111,7 +113,7 @@ function lifeOf(claims: unknown, expiry: Signature['expiry']): Finding {
   if (untilMs === undefined) return expiry === 'if-present' || refusal('missing', 'the token has no exp');
   const known = starts.filter((atMs) => atMs !== undefined);
   // A token that must expire is not to be good for longer than a day.
-  if (expiry === 'required') known.push(untilMs - 86_400_000);
+  if (expiry === 'required') known.push(untilMs - DAY_MS);
   return { ok: true, life: { fromMs: known.length > 0 ? Math.max(...known) : undefined, untilMs } };
 }
 

@@ -1,4 +1,5 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { orElse } from '../../model/errors';
 import type { Signature } from '../definition/signature';
 import { keySpelling } from './keys';
 import type { Prover } from './match-proofs';
@@ -49,22 +50,13 @@ export function keyPair(
       },
     },
     unfit: `this provider signs with ${algorithm}; give a private key in PEM, not the public key`,
-    keyOf: (pem) => attempt(() => createPrivateKey(pem)),
+    keyOf: (pem) => orElse(() => createPrivateKey(pem), undefined),
   };
 }
 
 /** Of SPKI, an Ed25519 key's own bytes, or PEM that has been put in base64 once more. */
 export function publicKeyOf(bytes: Buffer): KeyObject | undefined {
-  if (bytes.includes('-----BEGIN PUBLIC KEY')) return attempt(() => createPublicKey(bytes.toString()));
+  if (bytes.includes('-----BEGIN PUBLIC KEY')) return orElse(() => createPublicKey(bytes.toString()), undefined);
   const key = bytes.length === 32 ? Buffer.concat([ED25519_SPKI_PREFIX, bytes]) : bytes;
-  return attempt(() => createPublicKey({ key, format: 'der', type: 'spki' }));
-}
-
-/** Undefined where a parser throws at what it is given. */
-export function attempt<Value>(parse: () => Value): Value | undefined {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
+  return orElse(() => createPublicKey({ key, format: 'der', type: 'spki' }), undefined);
 }

@@ -1,4 +1,5 @@
 import { sha256Hex } from '../../model/sha256';
+import { MINUTE_MS } from '../../model/time-units';
 import type { KeyAccess } from '../definition/provider-module';
 
 export interface Answer {
@@ -26,7 +27,6 @@ export interface KeyStore extends KeyAccess {
 }
 
 const FETCH_TIMEOUT_MS = 3_000;
-const MINUTE_MS = 60_000;
 const KEEP_MS = { usual: 60 * MINUTE_MS, least: MINUTE_MS, miss: 30_000 };
 export const MAX_KEY_BYTES = 64 * 1024;
 /** A stranger may choose among the URLs, and must not fill the memory. */

@@ -1,11 +1,12 @@
 import type { KeyObject } from 'node:crypto';
+import { orElse } from '../../model/errors';
 import { listOf } from '../../model/list';
 import { parseTimeMs } from '../../model/parse-version';
 import { readText, type Scope, textAt, valueAt, withComputed } from '../../template/fields';
 import { fieldsOf, holds, patternsOf, renderTemplate } from '../../template/template';
 import type { PublishedKey, Signature } from '../definition/signature';
 import { certificateOf, chainedKey, isValidAt } from './certificates';
-import { attempt, type KeyType, PUBLISHED, type PublicKey, publicKeyOf } from './key-pairs';
+import { type KeyType, PUBLISHED, type PublicKey, publicKeyOf } from './key-pairs';
 import { type Answer, type KeyQuery, unexpected } from './key-store';
 import type { Occasion } from './match-proofs';
 import { type Refusal, refusal } from './scheme';
@@ -89,7 +90,7 @@ function queryOf(
 
   const isFixed = !post && fieldsOf(template).length === 0;
   const check = ({ status, body }: Answer): void => {
-    const payload = attempt(() => JSON.parse(body.toString()));
+    const payload = orElse(() => JSON.parse(body.toString()), undefined);
     if (status === 200) {
       if (!certificateOf(body) && jwksIn(payload).length === 0)
         throw new Error(`${new URL(url).origin} answered with no key`);

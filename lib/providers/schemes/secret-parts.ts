@@ -1,10 +1,10 @@
 // A secret of several values: `name=value` pairs, JSON, or the bare values, parted by spaces, commas or lines.
 
 import { randomBytes } from 'node:crypto';
+import { orElse } from '../../model/errors';
 import { listOf } from '../../model/list';
 import { holds } from '../../template/template';
 import type { SecretPart, Signature } from '../definition/signature';
-import { attempt } from './key-pairs';
 import type { SecretParts } from './scheme';
 
 type Declared = Readonly<Record<string, SecretPart>>;
@@ -88,7 +88,7 @@ function valuesIn(declared: Declared, secret: string): Map<string, string[]> | u
 /** The named ones first, so that a bare value cannot take their place. */
 function pairsIn(declared: Declared, secret: string): (readonly [label: string | undefined, value: string])[] {
   const bare = (text: string): string => text.replace(PEM, (pem) => pem.replace(/-----[A-Z ]+-----|\s/g, '')).trim();
-  const json = /^\s*\{/.test(secret) ? attempt((): object => JSON.parse(secret)) : undefined;
+  const json = /^\s*\{/.test(secret) ? orElse((): object => JSON.parse(secret), undefined) : undefined;
   if (json)
     return Object.entries(json).flatMap(([name, given]) =>
       listOf(given).map((one) => [name, bare(String(one))] as const),

@@ -4,9 +4,10 @@ import type { Runtime } from '../../runtime/runtime';
 import { eventIn, type StoredEvent } from '../event-item';
 import type { Item } from '../expressions';
 import { assertReadable } from '../format';
-import { scanPages, type WireItem } from '../scan';
+import { scanPages } from '../scan';
 import type { Store } from '../store';
 import { inBatches } from '../streams';
+import type { WireItem } from '../table';
 import { encodeParcel, kindOf, type ParcelKind, type StoredParcel } from './parcel';
 
 export interface Exported {

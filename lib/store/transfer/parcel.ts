@@ -6,7 +6,7 @@ import { eventIn } from '../event-item';
 import type { Item } from '../expressions';
 import { assertReadable } from '../format';
 import { decodeObject } from '../object-item';
-import type { WireItem } from '../scan';
+import type { WireItem } from '../table';
 
 /** An item on its way to another inbox, with what it has in S3, deflated. */
 export interface Parcel {
@@ -36,11 +36,11 @@ export function kindOf(key: unknown): ParcelKind | undefined {
 }
 
 /**
- * Parcels are merged in rounds, lowest first, since the inbox may be running. Pauses and keys come before the events
+ * Parcels are merged in phases, lowest first, since the inbox may be running. Pauses and keys come before the events
  * that they hold back, and an event before those whose ids are derived from its own. Lines, chores and cursors come
  * last: a worker, the sweep or a poll would take an event that has yet to come for one that is gone.
  */
-export function roundOf({ item }: Parcel): number {
+export function phaseOf({ item }: Parcel): number {
   const kind = kindOf(item.pk);
   if (/^[chw]-/.test(String(item.pk))) return Infinity;
   if (kind !== 'event') return kind === 'pauses' ? 0 : 1;

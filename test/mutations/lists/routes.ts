@@ -60,8 +60,8 @@ export const ROUTES: readonly Mutation[] = [
     edits: [
       {
         file: 'lib/process/lining-up.ts',
-        replace: 'if (isAdmitted(event)) return;',
-        by: 'if (isAdmitted(event) || event.key) return;',
+        replace: 'if (hasReachedObject(event)) return;',
+        by: 'if (hasReachedObject(event) || event.key) return;',
       },
     ],
     breaks: ['route-keeps-order'],

@@ -89,12 +89,12 @@ function ByDestination({ preview }: { preview: Preview }): JSX.Element {
           </b>
         </li>
       ))}
-      {preview.notRunning.map(({ destination, reason, count, why }) => (
+      {preview.notRunning.map(({ destination, reason, count, detail }) => (
         <li key={`${destination} ${reason}`} class="warn">
           <b>
             {destination}: {figure(count)} will not run now
           </b>
-          <div>{why}</div>
+          <div>{detail}</div>
         </li>
       ))}
     </ul>

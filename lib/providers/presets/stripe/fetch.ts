@@ -2,7 +2,7 @@ import { UserError } from '../../../model/errors';
 import { textAt, valueAt } from '../../../template/fields';
 import { fieldsOf } from '../../../template/template';
 import type { ApiReply } from '../../api/client';
-import type { Fetcher, ObjectQuery } from '../../api/fetcher';
+import type { Fetcher, FetchRequest } from '../../api/fetcher';
 import { doubtAboutKey, isOfOtherMode } from './absence';
 import { stripePath } from './paths';
 import { OWN_API_VERSION, type StripeScope, stripeHeaders } from './request';
@@ -53,6 +53,6 @@ function scopeOf(event: unknown, tenant: string | undefined): StripeScope {
   };
 }
 
-function isTenantTheAccount({ source }: ObjectQuery): boolean {
+function isTenantTheAccount({ source }: FetchRequest): boolean {
   return fieldsOf(source.provider.tenant).every((field) => field === 'body.account' || field === 'body.context');
 }
