@@ -129,7 +129,11 @@ describe('with indexes that lag', () => {
     expect(await write('preview', { action: 'redrive' })).toMatchObject({ count: 1 });
 
     expect(early.count).toBe(5);
-    expect(await write('apply', { id: early.id })).toEqual({ changed: 1, busy: 0 });
+    expect(await write('apply', { id: early.id })).toEqual({
+      changed: 1,
+      busy: 0,
+      shortfall: expect.stringContaining('(2 done, 1 discarded, 1 expired)'),
+    });
     expect(await ids({ status: 'done' })).toEqual(['mended', 'was-pending']);
   });
 

@@ -38,6 +38,6 @@ test('every relative link in a packed page leads to something in the package', (
   expect(links.filter(({ target }) => !packed.some((file) => `${file}/`.startsWith(`${target}/`)))).toEqual([]);
 });
 
-test('the package holds no fixture, and nothing that running an example leaves behind', () => {
-  expect(packed.filter((file) => LEFTOVERS.includes(file) || /fixtures|^test\/compatibility/.test(file))).toEqual([]);
+test('the package holds none of its own tests, and nothing that running an example leaves behind', () => {
+  expect(packed.filter((file) => LEFTOVERS.includes(file) || /fixtures|^test\//.test(file))).toEqual([]);
 });

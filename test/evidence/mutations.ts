@@ -10,7 +10,7 @@ export async function mutationSections(): Promise<Record<string, string>> {
     rows.push([
       `${mistake}: ${code(name)}`,
       verdict.findings.map(describeFinding).join('<br>'),
-      test ? `[${test.name}](../${test.file})` : '',
+      test ? `${code(test.file)}: ${test.name}` : '',
       `[${repair}](../${edits[0].file})`,
     ]);
   }

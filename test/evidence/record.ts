@@ -22,6 +22,7 @@ new Command('npm run evidence --')
   .addArgument(new Argument('[parts...]').choices(Object.keys(PARTS)).default(Object.keys(PARTS), 'all'))
   .option('--seeds <count>', 'how many seeds to run', wholeNumber, 20_000)
   .option('--workers <count>', 'how many processes run them', wholeNumber, availableParallelism())
+  .option('--journal <file>', 'where finished seeds are noted', path.join(__dirname, '../../.seeds.jsonl'))
   .action(async (parts: string[], scale: Scale) => {
     for (const part of parts) {
       const sections = await PARTS[part](scale);

@@ -7,17 +7,17 @@ import { runInParts, type Scale } from './parts';
 
 const COMMAND = 'command: ';
 
-export async function simulationSections({ seeds, workers }: Scale): Promise<Record<string, string>> {
+export async function simulationSections(scale: Scale): Promise<Record<string, string>> {
   const campaign = await runCampaign({ firstSeed: 1, seeds: 0, seconds: Infinity }, ({ name, outcome }) =>
     console.log(`${name}: ${verdictOf(outcome)}`),
   );
   const { counts, stories, crashPoints } = campaign;
   let failures = campaign.failures.length;
-  await runInParts({ seeds, workers }, (part) => {
+  await runInParts(scale, (part) => {
     addCounts(counts, part.counts);
     campaign.seeds += part.seeds;
     failures += part.failures.length;
-    console.log([...part.failures, `${campaign.seeds} of ${seeds} seeds have run`].join('\n'));
+    console.log([...part.failures, `${campaign.seeds} of ${scale.seeds} seeds have run`].join('\n'));
   });
   if (failures > 0) throw new Error(`${failures} runs of the simulation failed`);
   requireEveryCase(campaign);

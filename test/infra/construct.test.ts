@@ -298,7 +298,7 @@ describe('alarms', () => {
     }
   });
 
-  test('count the throttled writes of the table and of each index', () => {
+  test('count the throttled writes of the table and of each index in use', () => {
     const writes = named('throttles').Metrics.filter(
       ({ MetricStat }) => MetricStat?.Metric.Namespace === 'AWS/DynamoDB',
     );
@@ -306,7 +306,7 @@ describe('alarms', () => {
     const table = expect.stringContaining(id);
     expect(writes.map(({ MetricStat }) => MetricStat.Metric.Dimensions.map(({ Value }) => Value))).toEqual([
       [table],
-      ...GlobalSecondaryIndexes.map(({ IndexName }) => [IndexName, table]),
+      ...GlobalSecondaryIndexes.flatMap(({ IndexName }) => (IndexName === 'subject' ? [] : [[IndexName, table]])),
     ]);
   });
 

@@ -226,7 +226,7 @@ test('an operator is told of the other events with an id, and can choose them', 
   const warnings = printed.mock.calls.map(([text]) => text);
   printed.mockRestore();
 
-  expect(warnings).toEqual([expect.stringContaining('events list --source billing --id "1001~~*"')]);
+  expect(warnings).toEqual([expect.stringContaining(String.raw`events list --source billing --id 1001\~\~\* `)]);
   expect(await listEvents(rig.inbox, { id: '1001~~*', tenant: 'c' }, 10)).toMatchObject([{ objectId: 'c::inv-1001' }]);
   const plan = await planErase(rig.inbox, { source: 'billing', id: '1001~~*' });
   await plan.apply();
