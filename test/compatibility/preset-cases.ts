@@ -4,7 +4,7 @@ import { getObject } from '../../lib/operations/objects';
 import { pause, resume } from '../../lib/operations/pause';
 import { MINUTE, startBilling } from '../support/billing';
 import { leftBehind } from './left-behind';
-import { earlierThan, samples } from './preset-requests';
+import { earlierThan, hasEarlier, samples } from './preset-requests';
 import { describeRecorded } from './recorded';
 import { expectSameShown, handledBy, shownBy } from './shown';
 import { restore } from './snapshot';
@@ -45,7 +45,7 @@ async function record() {
     const request = await signed(rig, source, { body });
     const { reply, events } = await post(rig, source, request);
     const event = await showEvent(rig.inbox, source, events[0].id);
-    const late = event.objectId ? await signed(rig, source, earlierThan(request, event)) : undefined;
+    const late = hasEarlier(event) ? await signed(rig, source, earlierThan(request, event)) : undefined;
     cases.push({ source, provider, id: event.id, request, reply, late });
   }
   await rig.drain();

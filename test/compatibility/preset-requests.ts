@@ -18,6 +18,11 @@ export const samples = () => [
   { source: 'whatsapp-status', provider: 'whatsapp', body: whatsappStatus },
 ];
 
+/** Editing text makes no earlier event of these: the body is wrapped, or an id or the version lies elsewhere. */
+const UNEDITABLE = ['app-store', 'braintree', 'pandadoc', 'paypal', 'replicate', 'sentry', 'slack', 'typeform'];
+
+export const hasEarlier = (event) => event.objectId !== null && !UNEDITABLE.includes(event.source);
+
 /** Another event about the same object, with a lower version, whether that is a time, a number or a status. */
 export function earlierThan({ atMs, headers, body }, event) {
   const spellings = (ms) => [new Date(ms).toISOString(), String(ms), String(Math.floor(ms / 1000))];

@@ -29,7 +29,7 @@ export async function play(rig) {
   await removeTenant(rig.inbox, 'shops', 'gone');
   await rig.statusOf('shops/acme', 'acme-third', 'queued');
   await rig.post('notion', { headers: {}, body: JSON.stringify({ verification_token: 'offered' }) });
-  await rig.store.control.setProbeSecret('probing', rig.now() + 10 * MINUTE);
+  await rig.store.probeSecret.set('probing', rig.now() + 10 * MINUTE);
   // A loan whose lender never comes back to end it.
   await new Promise((lent) => tenantAdmin.lend(tenant('acme'), 'acme-lent', () => new Promise(() => lent(undefined))));
 }
@@ -68,7 +68,7 @@ export function check(open) {
       ...{ token: 'offered', ip: '127.0.0.1' },
       receivedAtMs: expect.closeTo(rig.now(), -6),
     });
-    expect(await rig.store.control.probeSecret()).toMatchObject({ secret: 'probing' });
+    expect(await rig.store.probeSecret.get()).toMatchObject({ secret: 'probing' });
   });
 
   test('each earlier secret counts to the end of its own overlap', async () => {

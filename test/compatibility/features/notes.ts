@@ -12,7 +12,14 @@ import { API_URL, setSecrets, startWithoutSecrets, take, withApi } from '../rigs
 const PUBLIC_URL = 'https://hooks.example.com/stripe';
 const CUSTOMERS = ['cus_1', 'cus_2', 'cus_3', 'cus_4'];
 const MISSED = ['evt_1', 'evt_2', 'evt_3', 'evt_4'];
-const WORKERS = { quota: 10, wanted: 25, isLowered: true, resting: ['inbox_side.fifo'], problem: 'throttled' };
+const WORKERS = {
+  quota: 10,
+  wanted: 25,
+  isLowered: true,
+  resting: ['inbox_side.fifo'],
+  changedAtMs: 1,
+  problem: 'throttled',
+};
 
 export async function start() {
   const sources = { stripe: { provider: 'stripe', publicUrl: PUBLIC_URL, reconcile: { baseUrl: API_URL } } };
@@ -96,7 +103,7 @@ export function check(open, { startMs, ranFor, sources }) {
     const { found } = await new LastEvents(rig.store.table, rig.setup.runtime).of(['billing']);
 
     expect(new Date(found.get('billing').receivedAtMs).toISOString()).toBe(sources[0].lastEventAt);
-    expect(await rig.store.workerLimits.get()).toEqual(WORKERS);
+    expect(await rig.store.workerLimits.get()).toEqual({ ...WORKERS, revision: 1 });
   });
 
   test('an interrupted rerun does not repeat what it had reached', async () => {
