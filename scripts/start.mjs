@@ -1,5 +1,7 @@
 // `npm start`: runs the example inbox, plays a short tour, and stays up.
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { runDev } from '../dist/lib/cli/run-dev.js';
@@ -36,6 +38,10 @@ const headers = { 'x-billing-signature': `sha256=${'0'.repeat(64)}` };
 await post(inbox, 'billing', { method: 'POST', url: inbox.baseUrl, headers, body: bodyOf(4, 'invoice.paid', 0) });
 console.log('\n4. A late version is handled as stale, and the state stays at version 3.');
 await send(2, 'invoice.updated', 900);
+
+console.log('\n5. A Stripe shop on PostgreSQL, from examples/shop, gets each payment exactly once.\n');
+const shop = spawn(process.execPath, ['--import', 'tsx', 'examples/shop/tour.ts'], { stdio: 'inherit' });
+await once(shop, 'exit');
 
 const local = dataDir ? `--local --data-dir ${dataDir}` : '--local';
 console.log(`

@@ -1,31 +1,59 @@
-// `npm run shop`: the shop on the embedded database, with Stripe at its worst.
+// `npm run shop`: the shop on the embedded database, with Stripe and Lambda at their worst.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { startInbox } from 'webhook-inbox/testing';
+import { startInbox, type TestInbox } from 'webhook-inbox/testing';
+import { startStripeApi } from './stripe-api';
+import config from './webhooks.config';
 
-function stripeEvent(id: string, type: string, created: number, status: string, cents: number): object {
-  const object = { id: 'in_1', object: 'invoice', customer: 'cus_1', status, amount_paid: cents };
+function stripeEvent(id: string, type: string, invoice: object, agoSeconds = 0): object {
+  const created = Math.floor(Date.now() / 1000) - agoSeconds;
+  const object = { object: 'invoice', customer: 'cus_1', ...invoice };
   return { id, object: 'event', type, created, livemode: false, data: { object } };
 }
 
+async function show(inbox: TestInbox, sql: string): Promise<void> {
+  await inbox.drain();
+  console.table((await inbox.postgres().query(sql)).rows);
+}
+
+async function play(inbox: TestInbox, listed: object[]): Promise<void> {
+  const accounts = 'select customer, cents::int from accounts';
+  await inbox.postgres().query(readFileSync(path.join(__dirname, 'schema.sql'), 'utf8'));
+
+  console.log('A payment of 1999 comes three times, and the handler is killed just after PostgreSQL has committed.');
+  const paid = stripeEvent('evt_2', 'invoice.paid', { id: 'in_1', status: 'paid', amount_paid: 1999 });
+  listed.push(paid);
+  await inbox.kill('credit');
+  await Promise.all([paid, paid, paid].map((body) => inbox.send('stripe', { body })));
+  await inbox.advance('5m');
+  const { attemptCount } = (await inbox.event('stripe', 'evt_2')).destinations.credit;
+  console.log(`After ${attemptCount} attempts, the account holds:`);
+  await show(inbox, accounts);
+
+  console.log('The draft of that invoice comes last. The mirror holds:');
+  await inbox.send('stripe', { body: stripeEvent('evt_1', 'invoice.created', { id: 'in_1', status: 'draft' }, 60) });
+  await show(inbox, "select kind, id, state->>'status' as status from billing.objects");
+
+  listed.push(stripeEvent('evt_3', 'invoice.paid', { id: 'in_2', status: 'paid', amount_paid: 501 }));
+  const poll = await inbox.reconcile('stripe');
+  console.log(
+    `The webhook for a payment of 501 never comes. A poll lists ${poll.listed} events, and recovers ${poll.recovered}:`,
+  );
+  await show(inbox, accounts);
+}
+
 async function tour(): Promise<void> {
-  const inbox = await startInbox({ config: path.join(__dirname, 'webhooks.config.ts') });
+  const stripe = await startStripeApi(() => `${inbox.url}/webhooks/stripe`);
+  const inbox: TestInbox = await startInbox({
+    config: { ...config, sources: { stripe: { provider: 'stripe', reconcile: { baseUrl: stripe.url } } } },
+    baseDir: __dirname,
+    apiKeys: { stripe: 'sk_test_tour' },
+  });
   try {
-    const shop = inbox.postgres();
-    await shop.query(readFileSync(path.join(__dirname, 'schema.sql'), 'utf8'));
-
-    const now = Math.floor(Date.now() / 1000);
-    const paid = stripeEvent('evt_2', 'invoice.paid', now, 'paid', 1999);
-    await Promise.all([paid, paid, paid].map((body) => inbox.send('stripe', { body })));
-    await inbox.send('stripe', { body: stripeEvent('evt_1', 'invoice.created', now - 60, 'draft', 0) });
-    await inbox.drain();
-
-    console.log('A payment of 1999 came three times, and was credited once:');
-    console.table((await shop.query('select customer, cents from accounts')).rows);
-    console.log('The draft of its invoice came last, and the mirror kept the newer state:');
-    console.table((await shop.query("select kind, id, state->>'status' as status from billing.objects")).rows);
+    await play(inbox, stripe.events);
   } finally {
     await inbox.stop();
+    stripe.close();
   }
 }
 

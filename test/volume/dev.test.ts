@@ -158,6 +158,7 @@ test('npm start plays its tour, stays up, and stops on Ctrl-C', async () => {
   await until(() => tour.output.includes('Try next'));
 
   expect(tour.output).toMatch(/done .*version 3 is current.*duplicate .*refused .*401.*done .*version 2 is stale/s);
+  expect(tour.output).toMatch(/After 2 attempts.*│ 1999 .*│ 'paid' .*lists 2 events, and recovers 1.*│ 2500 /s);
   expect((await fetch(`${/listening on (\S+),/.exec(tour.output)[1]}/health`)).status).toBe(200);
   tour.child.kill('SIGINT');
   expect(await once(tour.child, 'exit')).toEqual([0, null]);
