@@ -78,7 +78,11 @@ function readModule(absolute: string, name: string): unknown {
       format: 'cjs',
       alias: packageAliases,
       external: ['aws-cdk-lib', 'constructs'],
-      define: { 'import.meta.url': JSON.stringify(pathToFileURL(absolute).href) },
+      define: {
+        'import.meta.url': JSON.stringify(pathToFileURL(absolute).href),
+        'import.meta.dirname': '__dirname',
+        'import.meta.filename': '__filename',
+      },
       logLevel: 'silent',
       logOverride: { 'duplicate-object-key': 'error' },
     });

@@ -73,7 +73,9 @@ export function resolveConfig(input: unknown, baseDir: string, options: ResolveO
   const processor = problems.parse(processorSchema(context).optional(), given.processor, ['processor']);
   if (sourceNames.length === 0) problems.add(['sources'], 'is empty; add one, as "stripe": { "provider": "stripe" }');
   for (const { name, provider } of Object.values(sources)) {
-    const leastMs = Math.min(provider.minRetentionMs ?? Infinity, provider.retryWindowMs ?? 0);
+    // Below the window, only a fact keeps a late retry from running again.
+    const guardedFromMs = provider.fact === false ? undefined : provider.minRetentionMs;
+    const leastMs = Math.min(guardedFromMs ?? Infinity, provider.retryWindowMs ?? 0);
     if (given.retention >= leastMs) continue;
     const window = formatDuration(leastMs);
     problems.add(

@@ -8,6 +8,7 @@ import { UserError } from '../model/errors';
 import type { IncomingEvent } from '../model/event';
 import { listOf } from '../model/list';
 import type { Modules } from '../model/modules';
+import { pauseNameOf } from '../model/pauses';
 import { urlUnder } from '../model/tenant';
 import type { InboundRequest } from '../providers/definition/http';
 import type { Provider } from '../providers/definition/settings';
@@ -95,10 +96,11 @@ export async function previewSend(inbox: Inbox, request: SendRequest, modules: M
   const url = urlUnder(tenant, addressOf(inbox, source.name));
   const read = await readEvents(provider, { ...(await signFor(inbox, sender, request, key)), tenant });
   const [missing, { paused }] = await Promise.all([store.arrivals.missing(source.name, read), store.control.pauses()]);
+  const isSourcePaused = paused.includes(pauseNameOf(source.name));
   const foresee = async (event: IncomingEvent): Promise<SendPreview['events'][number]> => {
     const isDuplicate = !missing.includes(event);
     const takers = isDuplicate ? [] : await takersOf(inbox, source, event);
-    const destinations = takers.map((name) => ({ name, paused: paused.includes(name) }));
+    const destinations = takers.map((name) => ({ name, paused: isSourcePaused || paused.includes(name) }));
     return {
       type: event.type,
       isDuplicate,

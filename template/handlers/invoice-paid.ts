@@ -1,6 +1,6 @@
 import { defineHandler, PermanentError } from 'webhook-inbox/handler';
 
-// A throw is retried after 1 m, 5 m, 30 m and 2 h. A PermanentError is not.
+// A throw is retried after each wait of `retry` in webhooks.config.ts. A PermanentError is not.
 export default defineHandler(async (event, context) => {
   if (!event.object) throw new PermanentError('the event names no invoice');
 

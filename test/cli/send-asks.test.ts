@@ -1,6 +1,6 @@
 // test/release/questions.test.ts answers the question, and has the other ways of asking.
 import { listEvents } from '../../lib/operations/events';
-import { pause } from '../../lib/operations/pause';
+import { pause, pauseSource, resumeSource } from '../../lib/operations/pause';
 import { previewSend, sendEvent, staysLocal } from '../../lib/operations/send';
 import { invoice, startBilling } from '../support/billing';
 import { asDeployed } from '../support/deployed-cli';
@@ -33,6 +33,14 @@ test('without a terminal, nothing is sent to a deployed inbox, and the refusal s
   );
   expect(stderr).toMatch(/really run: credit, held \(once it is resumed\)\. .*--local.*no terminal.*--yes/);
   expect(await listEvents(rig.inbox, {}, 10)).toEqual([]);
+});
+
+test('while a source is paused, the preview has all its destinations wait', async () => {
+  await pauseSource(rig.inbox, 'billing');
+  const { events } = await previewSend(rig.inbox, request(invoice('waits')), {});
+  await resumeSource(rig.inbox, 'billing');
+
+  expect(events[0].destinations).toContainEqual({ name: 'credit', paused: true });
 });
 
 test('the preview names exactly the destinations that the event then gets', async () => {

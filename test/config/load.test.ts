@@ -22,6 +22,11 @@ test.each([
     'c.ts',
     "import { defineConfig } from 'webhook-inbox/config'; import { provider } from './names'; export default defineConfig({ sources: { gh: { provider } } });",
   ],
+  [
+    'import.meta',
+    'c.mjs',
+    "import path from 'node:path'; export default path.join(import.meta.dirname, 'c.mjs') === import.meta.filename && { sources: { gh: { provider: 'github' } } };",
+  ],
   ['CommonJS', 'c.cjs', "module.exports = { sources: { gh: { provider: 'github' } } };"],
 ])('a config with %s loads as the plain one does', (_, name, content) => {
   expect(load(name, content)).toEqual(load('c.json', JSON_CONFIG));

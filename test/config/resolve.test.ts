@@ -75,6 +75,7 @@ test.each([
     'provider.object: unknown key "versoin"; did you mean "version"?',
   ],
   [{ ...withSource({}), retention: '1d' }, 'retention: must be at least 3d'],
+  [{ ...withSource({ provider: 'slack', fact: false }), retention: '1h' }, 'or a late retry would run again'],
   [withDestination({ handler: './missing.ts' }), 'destinations.app.handler: there is no file /app/missing.ts'],
   [withDestination({ handler: undefined }), 'needs one of handler, http'],
   [withDestination({ http: 'https://example.com' }), 'has handler and http'],

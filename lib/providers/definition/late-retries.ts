@@ -3,6 +3,6 @@ import type { Provider } from './settings';
 
 /** Where a retry can come after its event has expired, the id is also a fact, which never does. */
 export function guardingLateRetries(provider: Provider, retentionMs: number): Provider {
-  if (retentionMs >= (provider.retryWindowMs ?? 0) || provider.fact === false) return provider;
+  if (retentionMs >= (provider.retryWindowMs ?? 0)) return provider;
   return { ...provider, fact: [...keyRulesOf(provider.fact), { key: '{identity}' }] };
 }

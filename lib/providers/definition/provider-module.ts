@@ -19,7 +19,7 @@ export interface KeyAccess {
   /** The global `fetch`, or the one that a test passed to `verify`. */
   readonly fetch: typeof fetch;
   /**
-   * The text at a URL, remembered for an hour. Undefined if nothing is there; redirects are not followed.
+   * The text at a URL, remembered for its `max-age` or an hour. Undefined if nothing is there; redirects are not followed.
    * It throws for a 429, a 5xx, a timeout, or too many calls. A stranger may have chosen the URL, so check it first.
    */
   fetchKey(url: string): Promise<string | undefined>;

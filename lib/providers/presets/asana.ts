@@ -27,6 +27,6 @@ export const asana: Preset = {
     secret: 'the `X-Hook-Secret` from the handshake',
     where: 'the handshake, which `secrets token` shows',
     retries: '24 hours',
-    note: 'Asana sends the secret in its first request, as [Notion does](providers.md#notions-token). Set `revealToken` before you create the webhook, and give each webhook a source of its own. Asana deletes a webhook that fails for 24 hours.',
+    note: 'Asana sends [the secret](providers.md#asanas-secret) in its first request. Set `revealToken` before you create the webhook, and give each webhook a source of its own. Asana deletes a webhook that fails for 24 hours.',
   },
 };
