@@ -21,7 +21,11 @@ export async function upgrade(deployment: Deployment, from: Assembly, to: Assemb
       GlobalSecondaryIndexUpdates: added.map((Create) => ({ Create })),
     }),
   );
+  await redeploy(deployment, from, to);
+}
 
+/** Deploys `to`, but for the table and the policies, which stay as `from` first made them. */
+export async function redeploy(deployment: Deployment, from: Assembly, to: Assembly): Promise<void> {
   const unchanged = Object.entries<any>(from.template.Resources).filter(
     ([id, { Type }]) => NOT_UPDATED.includes(Type) && id in to.template.Resources,
   );

@@ -9,7 +9,7 @@ import { Deployment } from '../deploy/deployment';
 import { eventually } from '../deploy/eventually';
 import { bucketAt, logGroupsAt, messagesAt, queuesAt, sqsAt, tableAt } from '../deploy/holdings';
 import { checkOutRelease } from '../deploy/released-checkout';
-import { tableIn, upgrade } from '../deploy/upgrade';
+import { redeploy, tableIn, upgrade } from '../deploy/upgrade';
 import { StripeApi } from '../support/stripe-api';
 
 // It allows for an install on a slow machine.
@@ -254,5 +254,27 @@ describe('on moto, each step after the one before', () => {
 
     expect(await stateAfter(update('evt_older', (events.done.created - 60) * 1000))).toEqual(before.object.state);
     expect(await stateAfter(update('evt_newer', Date.now()))).toMatchObject({ memo: 'evt_newer' });
+  });
+
+  test('after a rollback new events run and newer ones wait, until the upgrade is deployed again', async () => {
+    const [waiting, fresh] = [invoice('sent', 'waiting'), invoice('paid', 'fresh')];
+    const newCalls = () => calls().filter((call) => /waiting|fresh/.test(call));
+    await deployment.stopEventSource();
+    expect(await postAsStripe(waiting, 'whsec_current')).toBe(200);
+
+    await redeploy(deployment, released, released);
+    await deployment.startEventSource();
+    for (const event of [waiting, fresh]) expect(await postAsStripe(event, 'whsec_current')).toBe(200);
+    await eventually(() => expect(newCalls()).toEqual(['handled evt_fresh']), 120);
+    await eventually(() => expect(sweep()).rejects.toThrow('format version 2'), 180);
+
+    await deployment.stopEventSource();
+    await redeploy(deployment, released, today);
+    await deployment.startEventSource();
+    await eventually(async () => {
+      await sweep();
+      expect(await statuses()).toMatchObject({ evt_waiting: 'done', evt_fresh: 'done' });
+    }, 300);
+    expect(newCalls()).toEqual(['handled evt_fresh', 'handled evt_waiting']);
   });
 });
