@@ -64,7 +64,9 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
 
   local.begin();
 
-  const { sources, secretsNotSet, endpoints } = await inboxStatus(inbox());
+  const { sources, destinations, secretsNotSet, endpoints } = await inboxStatus(inbox());
+  // The table shows the sources' secrets, so one stands for all. Nothing else shows that a destination would fail.
+  const toSet = secretsNotSet.filter((name, index) => index === 0 || destinations.some((one) => one.name === name));
   const { exec } = packageManagerOf('.');
   const lines = [
     `${paint.bold('webhook-inbox')} is listening on ${inbox().baseUrl}, with its data in ${dataDir}`,
@@ -75,9 +77,7 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
       sources.map(({ name, url, secret }) => [name, url, secret.replace('-', ' ')]),
     ),
     `\nSend a sample:  ${exec('webhook-inbox')} ${sampleCommand(inbox())} ${target}`,
-    ...secretsNotSet
-      .slice(0, 1)
-      .map((name) => `Set a secret:   ${exec('webhook-inbox secrets set')} ${name} ${target}`),
+    ...toSet.map((name) => `Set a secret:   ${exec('webhook-inbox secrets set')} ${name} ${target}`),
   ];
   process.stdout.write(`${lines.join('\n')}\n\n`);
   return inbox();

@@ -1,5 +1,5 @@
 import { PermanentError } from '../handler/permanent-error';
-import { UserError } from '../model/errors';
+import { errorName, UserError } from '../model/errors';
 import { isSendable } from '../model/headers';
 import { loggable } from '../model/logged-error';
 import { retryAfterMs } from '../model/retry-after';
@@ -27,7 +27,10 @@ export async function postEvent({ fetch, clock, hints }: Runtime, endpoint: Endp
     throw new UserError(`the header ${unfit} would hold a line break or a character beyond Latin-1; check its secret`);
 
   const init = { method, headers, signal: call.context.signal, ...(method === 'POST' && { body }) };
-  const response = await fetch(url, { ...init, redirect: 'manual' });
+  const response = await fetch(url, { ...init, redirect: 'manual' }).catch((error: unknown) => {
+    // fetch reports a route that is down as a TypeError, and that name alone in the log reads as a bug.
+    throw errorName(error) === 'TypeError' ? loggable(error as Error, 'the request failed') : error;
+  });
   const { status } = response;
   const secrets = secretsIn(draft, endpoint);
   const text = Buffer.from(maskSecrets(withoutValues(await startOf(response), secrets), secrets));
