@@ -11,7 +11,6 @@ export async function signUp(inbox: InboxClient, shop: string): Promise<WebhookS
   // Hex, since WooCommerce decodes HTML entities in a secret before it signs.
   const secret = randomBytes(24).toString('hex');
   const { url } = await inbox.secrets.set('woo', secret, { tenant: shop });
-  if (!url) throw new Error(`the inbox gave no URL for ${shop}`);
   return { url, secret };
 }
 

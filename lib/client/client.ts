@@ -4,12 +4,12 @@ import { eventSummaries, showEvent } from '../operations/events';
 import type { Inbox } from '../operations/inbox';
 import { getObject, listObjects } from '../operations/objects';
 import { planReplay } from '../operations/replay';
-import { secretNamed, setPasted } from '../operations/secrets';
+import { type SecretResult, secretNamed, setPasted } from '../operations/secrets';
 import { listTenants, removeTenant } from '../operations/tenants';
 import { runningEvent } from '../runtime/running-event';
-import type { InboxClient } from './inbox-client';
+import type { InboxClient, SecretOptions } from './inbox-client';
 import { toInboxError } from './inbox-error';
-import type { EraseRequest, EraseResult } from './queries';
+import type { EraseRequest, EraseResult, Id } from './queries';
 import { readErase, readList, readName, readObjectQuery, readReplay, readSecretChoice } from './read-input';
 
 const PAGE_SIZE = 100;
@@ -36,14 +36,19 @@ export function createClient(open: () => Promise<Inbox>): InboxClient {
     };
   }
 
+  function setSecret(name: string, secret: string, options: { readonly tenant: Id }): Promise<Required<SecretResult>>;
+  function setSecret(name: string, secret: string, options?: SecretOptions): Promise<SecretResult>;
+  function setSecret(name: string, secret: string, options: SecretOptions = {}): Promise<SecretResult> {
+    return call(async (inbox) => {
+      // No schema sees it, so that no message can quote it.
+      if (typeof secret !== 'string') throw new UserError('nothing was changed; the secret must be a string');
+      return setPasted(inbox, readName('the name', name), secret, readSecretChoice(options));
+    });
+  }
+
   return {
     secrets: {
-      set: (name, secret, options = {}) =>
-        call(async (inbox) => {
-          // No schema sees it, so that no message can quote it.
-          if (typeof secret !== 'string') throw new UserError('nothing was changed; the secret must be a string');
-          return setPasted(inbox, readName('the name', name), secret, readSecretChoice(options));
-        }),
+      set: setSecret,
       retire: (name, options = {}) =>
         call(async (inbox) => ({
           retired: await secretNamed(inbox, readName('the name', name), readSecretChoice(options)).retire(),

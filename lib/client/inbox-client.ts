@@ -23,7 +23,13 @@ export interface SecretOptions {
 /** Each call does what the CLI's command of that name does, without asking first. It fails with an `InboxError`. */
 export interface InboxClient {
   readonly secrets: {
-    /** Sets or rotates a secret. With `tenant`, it also adds a tenant that is new. Safe to repeat. */
+    /** Adds a tenant that is new, or rotates its secret, and gives its `url`. Safe to repeat. */
+    set(
+      name: string,
+      secret: string,
+      options: SecretOptions & { readonly tenant: Id },
+    ): Promise<Required<SecretResult>>;
+    /** Sets or rotates a secret. Safe to repeat. */
     set(name: string, secret: string, options?: SecretOptions): Promise<SecretResult>;
     /** Stops accepting the earlier secrets, before their overlap ends. */
     retire(name: string, options?: Pick<SecretOptions, 'tenant'>): Promise<{ readonly retired: boolean }>;
