@@ -26,8 +26,8 @@ async function play(inbox: TestInbox, listed: object[]): Promise<void> {
   await inbox.kill('credit');
   await Promise.all([paid, paid, paid].map((body) => inbox.send('stripe', { body })));
   await inbox.advance('5m');
-  const { attemptCount } = (await inbox.event('stripe', 'evt_2')).destinations.credit;
-  console.log(`After ${attemptCount} attempts, the account holds:`);
+  const { credit } = (await inbox.event('stripe', 'evt_2')).destinations;
+  console.log(`After ${credit?.attemptCount} attempts, the account holds:`);
   await show(inbox, accounts);
 
   console.log('The draft of that invoice comes last. The mirror holds:');

@@ -143,10 +143,10 @@ export async function editAll(
       nextTurnMs = Math.max(nextTurnMs, clock.now()) + 1000 / rate;
       if (waitMs > 0) await clock.sleep(waitMs, stop);
       outcomes.set(key, await editOne(key));
+      onProgress?.(ledger.done, groups.length);
     }
     await owed.get(key)?.();
     owed.delete(key);
-    onProgress?.(ledger.done, groups.length);
   };
   await pMap(groups, ([key, group]) => turns.take(group, () => unlessStopped(() => editInTurn(key))), {
     concurrency: CONCURRENCY,

@@ -1,7 +1,9 @@
 // Stands in for the updates that moto's CloudFormation cannot make.
 import { DynamoDBClient, UpdateTableCommand } from '@aws-sdk/client-dynamodb';
+import { CreateQueueCommand, ListQueuesCommand } from '@aws-sdk/client-sqs';
 import { type Assembly, resourcesOf } from './assembly';
 import type { Deployment } from './deployment';
+import { sqsAt } from './holdings';
 
 /** moto ignores a change to one of these, and then forgets the resource, so that every `Ref` to it is empty. */
 const NOT_UPDATED = ['AWS::DynamoDB::Table', 'AWS::IAM::ManagedPolicy'];
@@ -31,4 +33,13 @@ export async function redeploy(deployment: Deployment, from: Assembly, to: Assem
   );
   const Resources = { ...to.template.Resources, ...Object.fromEntries(unchanged) };
   await deployment.deploy(to, { ...to.template, Resources });
+}
+
+/** moto does not make a resource again that an earlier update removed. */
+export async function remakeQueues(deployment: Deployment, { template }: Assembly): Promise<void> {
+  const sqs = sqsAt(deployment.endpoints.AWS_ENDPOINT_URL);
+  const { QueueUrls } = await sqs.send(new ListQueuesCommand());
+  for (const [, { QueueName }] of resourcesOf(template, 'AWS::SQS::Queue'))
+    if (!QueueUrls.some((url) => url.endsWith(`/${QueueName}`)))
+      await sqs.send(new CreateQueueCommand({ QueueName, Attributes: { FifoQueue: 'true' } }));
 }

@@ -37,7 +37,7 @@ const files = makeProject({
   'screen.js': `process.stderr.isTTY = true;
     const { now } = Date;
     let skippedMs = 0;
-    Date.now = () => now() + (new Error().stack.includes('output.js') ? (skippedMs += 1000) : 0);`,
+    Date.now = () => now() + (new Error().stack.includes('progress.js') ? (skippedMs += 1000) : 0);`,
   'stdout-screen.js': 'process.stdout.isTTY = true;',
 });
 const at = (name) => path.join(files.dir, name);

@@ -148,15 +148,15 @@ describe('a reset', () => {
     expect(object.reset).toBeUndefined();
   });
 
-  test('is not undone when the forgotten event runs again, and a replay can bring in one that it held back', async () => {
+  test('is not undone when an event from before it runs again, whether its version was the highest or not', async () => {
     await deliver('wrong', 'june', { time: JUNE });
     expect(await deliver('wrong', 'may', { time: MAY })).toBe('stale');
     await reset('wrong');
     await rerun('wrong-june');
-    expect(await rerun('wrong-may')).toBe('current');
-    await deliver('wrong', 'later', { time: '2026-05-02T00:00:00Z' });
-    expect(await rerun('wrong-june')).toBe('stale');
-    expect(await objectOf('wrong')).toMatchObject({ state: { name: 'later' }, revision: 3 });
+    expect(await rerun('wrong-may')).toBe('stale');
+    await deliver('wrong', 'later', { time: '2026-04-01T00:00:00Z' });
+    expect([await rerun('wrong-june'), await rerun('wrong-may')]).toEqual(['stale', 'stale']);
+    expect(await objectOf('wrong')).toMatchObject({ state: { name: 'later' }, revision: 2 });
   });
 
   test('is refused if the state has changed since it was planned', async () => {

@@ -9,7 +9,7 @@ import { Deployment } from '../deploy/deployment';
 import { eventually } from '../deploy/eventually';
 import { bucketAt, logGroupsAt, messagesAt, queuesAt, sqsAt, tableAt } from '../deploy/holdings';
 import { checkOutRelease } from '../deploy/released-checkout';
-import { redeploy, tableIn, upgrade } from '../deploy/upgrade';
+import { redeploy, remakeQueues, tableIn, upgrade } from '../deploy/upgrade';
 import { StripeApi } from '../support/stripe-api';
 
 // It allows for an install on a slow machine.
@@ -270,6 +270,7 @@ describe('on moto, each step after the one before', () => {
 
     await deployment.stopEventSource();
     await redeploy(deployment, released, today);
+    await remakeQueues(deployment, today);
     await deployment.startEventSource();
     await eventually(async () => {
       await sweep();
