@@ -14,14 +14,19 @@ export async function withProgress<Result>(
   ifInterrupted?: string,
 ): Promise<Result> {
   let shownAtMs = Date.now();
+  let isShown = false;
   const clear = process.stderr.isTTY ? '\r\x1b[K' : '';
   const meter: Meter = {
     show(text) {
       if (Date.now() - shownAtMs < PROGRESS_EVERY_MS) return;
       shownAtMs = Date.now();
+      isShown = true;
       process.stderr.write(clear ? clear + text : `${text}\n`);
     },
-    end: () => void process.stderr.write(clear),
+    end() {
+      if (isShown) process.stderr.write(clear);
+      isShown = false;
+    },
   };
   if (ifInterrupted) {
     process.once('SIGINT', () => {
