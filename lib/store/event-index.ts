@@ -75,12 +75,12 @@ export class EventIndex {
   }
 
   /** Every source's events, oldest first. A filter would let one step read pages without bound. */
-  async *oldestFirst(sinceMs: number): AsyncGenerator<IndexEntry> {
+  async *oldestFirst(sinceMs: number, untilMs: number = END_OF_TIME_MS): AsyncGenerator<IndexEntry> {
     const streams = shardsOf('time').map((shard) =>
       this.table.query({
         index: TIME_INDEX.name,
         keys: '#tp = :shard AND #at BETWEEN :since AND :until',
-        values: { shard, since: sinceMs, until: END_OF_TIME_MS },
+        values: { shard, since: sinceMs, until: untilMs },
         pageSize: OLDEST_PAGE_SIZE,
       }),
     );

@@ -77,7 +77,7 @@ export class LastEvents {
     let throughMs = clock.now() - LAG_MS;
     const last = new Map(bookmark.value?.last);
     let seen = 0;
-    for await (const entry of new EventIndex(this.table).oldestFirst(fromMs)) {
+    for await (const entry of new EventIndex(this.table).oldestFirst(fromMs, throughMs)) {
       const { source = '', receivedAtMs } = entry;
       if (receivedAtMs >= (last.get(source)?.receivedAtMs ?? 0)) last.set(source, entry);
       if (++seen < MAX_NOTED_AT_ONCE && clock.now() < stopAtMs) continue;
