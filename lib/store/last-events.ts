@@ -81,7 +81,7 @@ export class LastEvents {
       const { source = '', receivedAtMs } = entry;
       if (receivedAtMs >= (last.get(source)?.receivedAtMs ?? 0)) last.set(source, entry);
       if (++seen < MAX_NOTED_AT_ONCE && clock.now() < stopAtMs) continue;
-      throughMs = Math.min(throughMs, receivedAtMs);
+      throughMs = receivedAtMs;
       break;
     }
     await bookmark.save({ throughMs, last });
