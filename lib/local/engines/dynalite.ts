@@ -63,9 +63,9 @@ export async function openStore(path: string | undefined, traffic: Traffic): Pro
   return store;
 }
 
-export function describeTable(store: DynaliteStore, name: string): Promise<TableDescription> {
-  return promisify(store.getTable)(name, true);
-}
+export const describeTable: (store: DynaliteStore, name: string) => Promise<TableDescription> = promisify(
+  (store: DynaliteStore, name: string, done: Callback<TableDescription>) => store.getTable(name, true, done),
+);
 
 /** Validates a call as DynamoDB would, and parses its expressions. */
 export function parseCall(store: DynaliteStore, operation: string, input: Wire): Wire {
@@ -75,6 +75,7 @@ export function parseCall(store: DynaliteStore, operation: string, input: Wire):
   return call;
 }
 
-export function runAction(store: DynaliteStore, operation: string, call: Wire): Promise<Wire> {
-  return promisify(require(`dynalite/actions/${validations.toLowerFirst(operation)}`))(store, call);
-}
+export const runAction: (store: DynaliteStore, operation: string, call: Wire) => Promise<Wire> = promisify(
+  (store: DynaliteStore, operation: string, call: Wire, done: Callback<Wire>) =>
+    require(`dynalite/actions/${validations.toLowerFirst(operation)}`)(store, call, done),
+);
