@@ -41,7 +41,8 @@ await send(2, 'invoice.updated', 900);
 
 console.log('\n5. A Stripe shop on PostgreSQL, from examples/shop, gets each payment exactly once.\n');
 const shop = spawn(process.execPath, ['--import', 'tsx', 'examples/shop/tour.ts'], { stdio: 'inherit' });
-await once(shop, 'exit');
+const [failure] = await once(shop, 'exit');
+if (failure) process.exit(failure);
 
 const local = dataDir ? `--local --data-dir ${dataDir}` : '--local';
 console.log(`

@@ -132,5 +132,5 @@ test('under dev, it lasts through kill -9, until the secret is set', async () =>
 test('one command runs the shop', async () => {
   const { code, stdout } = await run('npm', ['run', '--silent', 'shop']);
 
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/'cus_1' +│ '1999'.*'in_1' +│ 'paid'/s)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/'cus_1' +│ 1999 .*'in_1' +│ 'paid'/s)]);
 }, 120_000);

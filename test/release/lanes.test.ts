@@ -131,7 +131,7 @@ test('dev shows a backlog, pauses a source, and loses nothing when a limit goes 
   for (const id of ids(3)) await dev.deliver(invoice(id));
   await until(async () => (await dev.json('status')).destinations[0].backlog === 2);
   expect((await dev.local(['status'])).stdout).toMatch(
-    /erp +handler +own +2 at once, 1\/h for each {tenant} +2 +\d+m?s/,
+    /erp +handler +own +2 at once, 1\/h for each {tenant} +2 +[\d.]+m?s/,
   );
 
   expect((await dev.local(['pause', 'erp', '--source', 'billing'])).stderr).toContain(

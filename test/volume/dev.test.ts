@@ -163,3 +163,13 @@ test('npm start plays its tour, stays up, and stops on Ctrl-C', async () => {
   tour.child.kill('SIGINT');
   expect(await once(tour.child, 'exit')).toEqual([0, null]);
 });
+
+test('npm start fails when the tour of the shop does', async () => {
+  const { dir } = makeProject({ 'fail.js': "if (process.argv[1]?.endsWith('tour.ts')) process.exit(3);" });
+  const tour = start([path.join(ROOT, 'scripts/start.mjs'), '--port', '0', '--data-dir', makeProject().dir], ROOT, {
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${path.join(dir, 'fail.js')}`,
+  });
+
+  expect(await once(tour.child, 'exit')).toEqual([3, null]);
+  expect(tour.output).not.toContain('Try next');
+});
