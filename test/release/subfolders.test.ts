@@ -19,7 +19,7 @@ test.each([
 ])('the data directory, from %s', async (_, files, folder, expected) => {
   const cwd = path.join(makeProject(Object.fromEntries(files.map((file) => [file, {}]))).dir, folder);
   mkdirSync(cwd, { recursive: true });
-  const script = `require(${JSON.stringify(path.join(ROOT, 'dist/lib/cli/connect'))}).findDataDir()`;
+  const script = `require(${JSON.stringify(path.join(ROOT, 'dist/lib/cli/data-dir'))}).findDataDir()`;
 
   expect((await run(process.execPath, ['-p', script], { cwd })).stdout.trim()).toBe(path.normalize(expected));
 });

@@ -71,16 +71,15 @@ async function devRoute(from: Inbox, dataDir: string = findDataDir()): Promise<R
 
   return async (source, asCame) => {
     try {
-      const to: Inbox =
-        dev ?? (await open().catch(({ message }: Error) => Promise.reject(new UnreachableError(message, true))));
-      dev = to;
-      const named = sourceNamed(to, source);
+      dev ??= await open();
+      const named = sourceNamed(dev, source);
       const request = { source, tenant: named.tenantSecrets && asCame.tenant, asCame };
-      return (await sendEvent(to, request, providerModules(named, to.config))).status;
+      return (await sendEvent(dev, request, providerModules(named, dev.config))).status;
     } catch (error) {
       // After a restart its engines have other ports, and its config may have changed.
       dev = undefined;
-      throw error;
+      const isDown = error instanceof UserError && error.code === 'unavailable';
+      throw isDown ? new UnreachableError(error.message, true) : error;
     }
   };
 }

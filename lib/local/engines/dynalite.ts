@@ -8,6 +8,7 @@ import type { Traffic } from './traffic';
 export type Wire = Record<string, unknown>;
 export type WireItem = Record<string, Wire>;
 export type Callback<T = void> = (error?: unknown, value?: T) => void;
+type Answer<T> = (error: unknown, value: T) => void;
 
 export type Write = ({ type: 'put'; key: string; value: unknown } | { type: 'del'; key: string }) & {
   /** It deletes an item, or takes bytes from one. */
@@ -32,7 +33,7 @@ export interface DynaliteStore {
     createValueStream(options: object): Readable;
   };
   readonly tableDb: { put(name: string, table: TableDescription, callback: Callback): void };
-  getTable(name: string, mustBeActive: boolean, callback: (error: unknown, table: TableDescription) => void): void;
+  getTable(name: string, mustBeActive: boolean, callback: Answer<TableDescription>): void;
 }
 
 interface Helpers {
@@ -64,7 +65,7 @@ export async function openStore(path: string | undefined, traffic: Traffic): Pro
 }
 
 export const describeTable: (store: DynaliteStore, name: string) => Promise<TableDescription> = promisify(
-  (store: DynaliteStore, name: string, done: Callback<TableDescription>) => store.getTable(name, true, done),
+  (store: DynaliteStore, name: string, done: Answer<TableDescription>) => store.getTable(name, true, done),
 );
 
 /** Validates a call as DynamoDB would, and parses its expressions. */
@@ -76,6 +77,6 @@ export function parseCall(store: DynaliteStore, operation: string, input: Wire):
 }
 
 export const runAction: (store: DynaliteStore, operation: string, call: Wire) => Promise<Wire> = promisify(
-  (store: DynaliteStore, operation: string, call: Wire, done: Callback<Wire>) =>
+  (store: DynaliteStore, operation: string, call: Wire, done: Answer<Wire>) =>
     require(`dynalite/actions/${validations.toLowerFirst(operation)}`)(store, call, done),
 );
