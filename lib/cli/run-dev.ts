@@ -69,7 +69,7 @@ export async function runDev({ config: given, port, dataDir = findDataDir() }: D
   const toSet = secretsNotSet.filter((name, index) => index === 0 || destinations.some((one) => one.name === name));
   const { exec } = packageManagerOf('.');
   const lines = [
-    `${paint.bold('webhook-inbox')} is listening on ${inbox().baseUrl}, with its data in ${dataDir}`,
+    `${paint.bold('webhook-inbox')} is listening on ${inbox().baseUrl}, with its config in ${file} and its data in ${dataDir}`,
     ...Object.entries(endpoints?.postgres ?? {}).map(([name, url]) => `Embedded database ${name}: ${url}`),
     `Console: ${paint.cyan(page.url)}\n`,
     table(

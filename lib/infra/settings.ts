@@ -10,6 +10,7 @@ import { processorTimeoutMs } from '../config/timeouts';
 import { unknownTypeWarnings } from '../config/unknown-types';
 import { UserError } from '../model/errors';
 import { DEFAULT_WORKERS } from '../model/flow';
+import { isLoopback } from '../model/loopback';
 import { mergeBundling, warnOfUnseenBundling } from './bundling';
 import { checkProviderModules } from './check-providers';
 import { usableKeysOf } from './encryption';
@@ -46,6 +47,7 @@ export function settingsOf(scope: Construct, props: WebhookInboxProps): Settings
   for (const warning of unknownTypeWarnings(config).filter((text) => !Token.isUnresolved(text))) {
     Annotations.of(scope).addWarningV2('webhook-inbox:unknownType', warning);
   }
+  warnOfLocalRoutes(scope, config);
   const timeout = props.processor?.timeout;
   if (timeout?.isUnresolved()) {
     throw new UserError(`${scope.node.path}: processor.timeout must be known at synth; give it as a plain Duration`);
@@ -63,6 +65,17 @@ export function settingsOf(scope: Construct, props: WebhookInboxProps): Settings
     logRetention: props.logRetention ?? RetentionDays.THREE_MONTHS,
     removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN,
   };
+}
+
+/** No error, since a Lambda extension may listen there. */
+function warnOfLocalRoutes(scope: Construct, { destinations }: InboxConfig): void {
+  for (const { name, target } of Object.values(destinations)) {
+    if (target.kind !== 'http' || !isLoopback(target.url)) continue;
+    Annotations.of(scope).addWarningV2(
+      'webhook-inbox:localRoute',
+      `destinations.${name}.http: a deployed inbox cannot reach this machine; put your route's public URL there`,
+    );
+  }
 }
 
 function readConfig({ config, baseDir = '.' }: WebhookInboxProps): Pick<Settings, 'config' | 'baseDir'> {

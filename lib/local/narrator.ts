@@ -67,8 +67,10 @@ export function narrator(write: (line: string) => void, hasColour: boolean): Log
       case 'duplicate':
         return print(entry, 'duplicate', `answered, and not run again${detail ? `; ${detail}` : ''}`);
       case 'refused':
-      case 'unavailable':
-        return print(entry, 'refused', `${entry.status}: ${detail}`);
+      case 'unavailable': {
+        const source = entry.tenant ? `${entry.source}/${entry.tenant}` : entry.source;
+        return print({ ...entry, source }, 'refused', `${entry.status}: ${detail}`);
+      }
       case 'outbound':
         return print(
           entry,

@@ -49,6 +49,15 @@ describe('the stack', () => {
     expect(messages).toEqual([]);
   });
 
+  test('warns of a route on this machine', () => {
+    const destinations = { app: { http: 'http://localhost:3000/stripe' } };
+    const local = synth({ config: { ...config, destinations }, alarmEmail: 'oncall@example.com' });
+
+    expect(local.messages.map(({ level, entry }) => `${level} ${entry.data}`)).toEqual([
+      expect.stringMatching(/^warning destinations.app.http: a deployed inbox cannot reach this machine/),
+    ]);
+  });
+
   test('has the table that local mode has, protected and with a TTL', () => {
     const table = stack.one('DynamoDB::Table');
     const { TableName, ...shape } = inboxTable('any');

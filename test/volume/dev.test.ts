@@ -100,6 +100,7 @@ test('handlers and config reload when edited, and a broken edit is reported whil
     await dev.deliver(invoice(id));
     return (await until(() => project.lines('ran.log').find((line) => line.includes(` ${id} `)))).split(' ')[0];
   };
+  expect(dev.output).toContain('with its config in webhooks.config.json');
   expect(await runs('first')).toBe('old');
   await until(() => /done +billing invoice.paid first +→ sync/.test(dev.output));
 

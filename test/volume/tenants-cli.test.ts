@@ -53,6 +53,7 @@ test('the commands serve one tenant, from its secret to its removal', async () =
   expect((await dev.local(['tenants', 'remove', 'woo', 'shop-1'])).code).toBe(1);
   expect(await dev.json('tenants', 'remove', 'woo', 'shop-1', '--yes')).toMatchObject({ removed: true });
   await until(async () => (await statusAs('shop-1', 'second', invoice('a', { customer: 7 }))) === 401);
+  await until(() => /refused +\w+\/shop-1 +401/.test(dev.output));
   expect((await dev.json('refusals', '--tenant', 'shop-1'))[0].reason).toBe('removed-tenant');
 });
 
