@@ -1,7 +1,7 @@
 import type { EventRecord } from './progress';
 import { abandonedAttempt, dueRuns, hasReachedObject, runningUnder } from './progress';
 import type { Attempt } from './run';
-import { STATE_RUN } from './run';
+import { isOpen, STATE_RUN } from './run';
 import type { Schedule } from './schedule';
 import { scheduleOf } from './schedule';
 
@@ -75,8 +75,9 @@ export function nextStep(turn: Turn, now: Circumstances): Step {
   const due = dueInTurn(turn, now);
   if (turn.stage === 'claimed' && test !== undefined) return { kind: 'judge-test' };
   const isFresh = turn.stage === 'claimed' || turn.stage === 'judged';
-  // A known copy has a run that is open only because an operator asked for it.
   if (isFresh && fact !== undefined && copyOf === undefined) return { kind: 'take-fact' };
+  // A known copy has an open run only if an operator asked for it. Without one, another lane has just ended it.
+  if (isFresh && copyOf !== undefined && !Object.values(runs).some(isOpen)) return { kind: 'pass-on' };
   if (isFresh || turn.stage === 'original')
     return { kind: 'prepare', isWanted: due.some((name) => name !== STATE_RUN) };
 

@@ -4,6 +4,7 @@ import { pendingRun, STATE_RUN } from '../../lib/model/run';
 const NOW = 1_000_000;
 const due = pendingRun(NOW - 5);
 const done = { status: 'succeeded', attempts: 1 };
+const skipped = { status: 'skipped', attempts: 0 };
 const dead = { status: 'dead', attempts: 5 };
 const retry = (inMs) => ({ status: 'retrying', attempts: 1, failures: 1, nextAtMs: NOW + inMs });
 const own = { lane: 'main', token: 'mine', atMs: NOW, untilMs: NOW + 60_000 };
@@ -61,6 +62,11 @@ test.each([
   ['it has a fact', { stage: 'claimed', fact: 'f' }, { kind: 'take-fact' }],
   ['it owns its fact', { stage: 'original', fact: 'f' }, { kind: 'prepare', isWanted: true }],
   ['a copy is replayed', { stage: 'claimed', fact: 'f', copyOf: 'e' }, { kind: 'prepare', isWanted: true }],
+  [
+    'another lane has found it a copy',
+    { stage: 'claimed', fact: 'f', copyOf: 'e', runs: { a: skipped } },
+    { kind: 'pass-on' },
+  ],
   ['it is prepared', {}, run('a')],
   ['one has failed before', { runs: { a: retry(-1), b: due } }, run('b')],
   ['the claim names one', { claim: { ...own, running: 'b' } }, run('b')],
