@@ -94,7 +94,9 @@ export function applyEvent(object: ObjectState | undefined, event: Report): Appl
   const rival = rivalBelow(higher, [lower, object.rival]);
   const isRivalled = rival !== undefined && rivals(rival, higher);
   const opensRivalry = isRivalled && !fetched && (wins || rival.eventId !== object.rival?.eventId);
-  const isUndecided = standing < 0 ? rivals(event, top) : tied.length > 0 || isRivalled;
+  // `tied` holds ids, and so misses an event that has the id of one which has expired.
+  const isTied = tied.length > 0 || (standing === 0 && differ(event, top));
+  const isUndecided = standing < 0 ? rivals(event, top) : isTied || isRivalled;
 
   return {
     object: {

@@ -76,6 +76,13 @@ test('an event never ties with itself, and a tie is the outcome whichever event 
   expect(applyEvent(once, event('c', 1)).outcome).toBe('tie');
 });
 
+test.each([
+  ['x', 'y'],
+  ['y', 'x'],
+])('an event ties with an expired one that had its id, where %s is followed by %s', (first, second) => {
+  expect(applyEvent(fold([event('a', 1, { state: first })]), event('a', 1, { state: second })).outcome).toBe('tie');
+});
+
 test('a webhook of the fetched version that comes later reopens the doubt, and keeps the fetched state', () => {
   const settled = applyFetched(fold([event('a', 1), event('b', 1)]), fetched(1, 'truth', 10)).object;
   const reopened = fold([{ ...event('c', 1), atMs: 11 }], settled);
