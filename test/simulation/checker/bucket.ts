@@ -34,6 +34,10 @@ export class Bucket {
     if (!isNamed && !this.suspectedAtMs.has(location)) this.suspectedAtMs.set(location, this.world.nowMs);
   }
 
+  named(location: string): void {
+    this.suspectedAtMs.delete(location);
+  }
+
   deleted(location: string): void {
     const { world, table } = this;
     // The sweep's search is for what faults leave, and must not cover up for code that forgets to tidy.

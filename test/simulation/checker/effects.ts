@@ -123,7 +123,8 @@ export class Effects {
     for (const [name, { status, attempts }] of Object.entries(after.runs)) {
       if (status === before?.runs[name]?.status) continue;
       const what = `${name} for ${fact.id}`;
-      const isGivenUp = this.truth.givenUp.has(after.id) || this.truth.isErased(fact.object?.id);
+      // A restore may bring an unfinished run to an event that was erased on arrival.
+      const isGivenUp = before?.erased || this.truth.givenUp.has(after.id) || this.truth.isErased(fact.object?.id);
       if (status === 'discarded')
         world.require(isGivenUp, 'discard-was-asked', `${what} was discarded, and nobody asked for that`);
       if (name === UNPARSED_RUN) {
