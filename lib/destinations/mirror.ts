@@ -1,5 +1,5 @@
 import { REFRESHED_TYPE } from '../model/event';
-import { MIRROR_SYNC_TYPE, type MirrorWrite } from '../model/mirror';
+import { MAX_TURN_MS, MIRROR_SYNC_TYPE, type MirrorWrite } from '../model/mirror';
 import { latestOf } from '../model/object';
 import { parseObjectId } from '../model/object-id';
 import { orderKeyOf } from '../model/order-key';
@@ -11,9 +11,6 @@ import type { Call } from './call';
 
 /** Resolves to whether the row was written. */
 export type WriteRow = (write: MirrorWrite, signal: AbortSignal) => Promise<boolean>;
-
-/** Lambda's longest invocation. So long after a reset, a worker may still write what it had read before. */
-const MAX_TURN_MS = 15 * 60_000;
 
 /** Brings an object's row up to its latest state, whichever event that came from. */
 export async function updateMirror(store: Store, clock: Clock, writeRow: WriteRow, call: Call): Promise<string> {

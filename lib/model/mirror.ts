@@ -1,6 +1,9 @@
 /** The type of the event that has mirrors read an object again. No pattern in `on` matches it. */
 export const MIRROR_SYNC_TYPE = 'inbox.mirror.sync';
 
+/** Lambda's longest invocation. So long after versions start again, a worker may still write what it had read before. */
+export const MAX_TURN_MS = 15 * 60_000;
+
 /** An object as a mirror holds it, under the names of its columns. */
 export interface MirrorRow {
   readonly source: string;

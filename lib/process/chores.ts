@@ -16,7 +16,7 @@ import { inBatches } from '../store/streams';
 const STRAY_WAIT_MS = 2 * DAY_MS;
 const BATCH_SIZE = 25;
 
-/** Removes what has outlived its event: tombstones' state, stray bodies, and what an erasure had to leave for later. */
+/** Removes what has outlived its time: tombstones' state, stray bodies, old rows, and what an erasure left for later. */
 export async function doChores(
   setup: LambdaSetup<ReconcilerConfig>,
   store: Store,
@@ -35,6 +35,12 @@ export async function doChores(
     if (expiresAtMs !== undefined && expiresAtMs > clock.now()) return expiresAtMs;
     await store.objects.dropState(object, eventId);
     return undefined;
+  }
+
+  /** A late write of the old versions may have replaced a mirror's row, since its key is higher. */
+  async function mendMirrors(key: string): Promise<undefined> {
+    const object = await store.objects.getByKey(key);
+    if (object) await storeMirrorSync({ ...setup, store }, object);
   }
 
   async function deleteStray(location: string): Promise<undefined> {
@@ -57,7 +63,7 @@ export async function doChores(
     return undefined;
   }
 
-  const steps = { tombstone: dropTombstone, erasure: eraseFinished, 'stray-body': deleteStray };
+  const steps = { tombstone: dropTombstone, restart: mendMirrors, erasure: eraseFinished, 'stray-body': deleteStray };
 
   async function perform(chore: DueChore): Promise<void> {
     const againAtMs = await steps[chore.kind](chore.target);

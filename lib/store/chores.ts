@@ -5,9 +5,9 @@ import { CHORE_PREFIX, FORMAT_VERSION, WORK_INDEX } from './schema';
 import { inBatches } from './streams';
 import type { Table } from './table';
 
-/** Something for the sweep to look at later: a deleted object or an event to erase, by its key, or an address in S3. */
+/** Something for the sweep to look at later: an object or an event to erase, by its key, or an address in S3. */
 export interface Chore {
-  readonly kind: 'tombstone' | 'erasure' | 'stray-body';
+  readonly kind: 'tombstone' | 'restart' | 'erasure' | 'stray-body';
   readonly target: string;
 }
 
@@ -26,7 +26,8 @@ export class Chores {
   ) {}
 
   async add({ kind, target }: Chore, afterMs = 0): Promise<void> {
-    const pk = CHORE_PREFIX + hash(target);
+    // An object may be a tombstone too.
+    const pk = CHORE_PREFIX + hash(kind === 'restart' ? `${kind} ${target}` : target);
     const due = { wp: shardOf('chore', pk), wt: this.runtime.clock.now() + afterMs };
     await this.table.put({ pk, v: FORMAT_VERSION, knd: kind, sub: target, tok: this.runtime.token(), ...due });
   }

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../model/event';
 import { loggable } from '../model/logged-error';
+import { MAX_TURN_MS } from '../model/mirror';
 import type { Outcome, Report } from '../model/object';
 import { applyEvent, applyFetched, futureOf, latestOf, withoutDoubts, withoutVersion } from '../model/object';
 import type { Runtime } from '../runtime/runtime';
@@ -124,6 +125,8 @@ export class Objects {
       if (replaces) next.object = { ...next.object, snapshot: await this.keep(key, bytes) };
       else if (known && !hasState(known)) next.object = withoutState(next.object, known.isStateDropped);
 
+      // Before the write, so that no crash leaves it out.
+      if (known && isRestart(known, next.object)) await this.chores.add({ kind: 'restart', target: key }, MAX_TURN_MS);
       const { won, current } = await this.replace(known, next.object);
       if (won && replaces) return { ...next, state: ownState() };
       if (won) {
@@ -290,6 +293,11 @@ export class Objects {
     if (read.status === 'rejected') throw read.reason;
     return { object: { ...object, snapshot: {}, isStateDropped: true }, state: undefined };
   }
+}
+
+/** Whether its versions start again, after a reset or a change of its source's `order`. */
+function isRestart(before: StoredObject, after: StoredObject): boolean {
+  return before.isReset ? !after.isReset : before.top.version.order !== after.top.version.order;
 }
 
 /** Events that name nobody leave it as it is, so a late one may still be the highest that names somebody. */

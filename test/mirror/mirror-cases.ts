@@ -98,6 +98,28 @@ export function describeMirror(newTable) {
     expect((await rig.row()).state).toEqual(at(8));
   });
 
+  test.each([
+    ['a reset', 'sequence'],
+    ['a change of order', 'time'],
+  ])('a write of the old versions that lands late, after %s, is put right', async (_, order) => {
+    const rig = await start();
+    await rig.store.objects.apply({
+      ...{ source: 'billing', objectId: 'invoice:inv', eventId: 'old', receivedAtMs: rig.now(), state: {} },
+      ref: { version: { order, value: 9000n, text: '9000' }, rank: 0, deleted: false },
+    });
+    if (order === 'sequence') await (await planReset(rig.inbox, 'billing', 'invoice:inv')).apply();
+    rig.advance(1_000);
+    await rig.send(at(8));
+    const late = await start({ source: { object: { ...source.object, order } }, table: rig.table });
+    await late.send(at(1_700_000_001));
+    expect((await rig.row()).state).toEqual(at(1_700_000_001));
+
+    await rig.after(16 * MINUTE);
+    await rig.after(2 * MINUTE);
+
+    expect((await rig.row()).state).toEqual(at(8));
+  });
+
   test('an inbox whose object was once reset rolls back nothing that its successor has written', async () => {
     const first = await start();
     await first.send(at(9000));

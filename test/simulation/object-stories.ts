@@ -36,6 +36,16 @@ export const OBJECT_STORIES: Record<string, Story> = {
 
   'versions-start-again': story(WITH_MIRROR, renumber),
 
+  'mirror-write-comes-after-a-reset': story(WITH_MIRROR, async (stage) => {
+    const { world, history, operator } = stage;
+    strikeOnce(world, { 'processor UpdateItem': 'late copy' }, 'billing:');
+    history.renumber(RENUMBERED, 1_000);
+    await deliverApart(stage, [history.bill(RENUMBERED, 'note.added')]);
+    await operator.reset('billing', `north::${RENUMBERED}`);
+    history.renumber(RENUMBERED, 0);
+    await deliverApart(stage, [history.bill(RENUMBERED, 'note.added')]);
+  }),
+
   'lower-version-retried-after-a-reset': story(LONG_RETENTION, async (stage) => {
     const { history, operator } = stage;
     history.renumber(RENUMBERED, 1_000);

@@ -170,6 +170,20 @@ export const OBJECTS: readonly Mutation[] = [
     stories: ['objects-replayed'],
   },
   {
+    name: 'reset-trusts-the-row',
+    mistake: "Leave a mirror's row as it is, once it has followed a reset",
+    repair: 'Write it again when no write of the old versions can still land.',
+    edits: [
+      {
+        file: 'lib/process/chores.ts',
+        replace: 'if (object) await storeMirrorSync({ ...setup, store }, object);',
+        by: 'void object;',
+      },
+    ],
+    breaks: ['row-is-current'],
+    stories: ['mirror-write-comes-after-a-reset'],
+  },
+  {
     name: 'reset-forgets-too-little',
     mistake: 'Let a reset forget only what came up to the highest version',
     repair: 'Forget all that came before the reset.',

@@ -167,6 +167,7 @@ export class Checker {
       missed,
       doubt,
       isQueued: this.cloud.sqs.isBusy,
+      isMending: this.mirror.isMending,
     };
   }
 
@@ -227,6 +228,7 @@ export class Checker {
     else if (key.startsWith('e-')) this.eventChanged(change);
     else if (key.startsWith('o-')) this.objectChanged(change);
     else if (after?.knd?.S === 'stray-body') this.bucket.suspected(after.sub.S);
+    else if (key.startsWith('h-')) this.mirror.choreChanged(change);
   }
 
   private eventChanged({ key, after, call }: ItemChange): void {
@@ -240,7 +242,8 @@ export class Checker {
     if (event && call) this.mirror.eventChanged(before, event, call);
     if (event) this.updated(before, event);
     else if (before) this.deleted(before);
-    if (event && !event.packedBody.location) this.bucket.leftTo(call, before?.packedBody.location);
+    if (event?.packedBody.location) this.bucket.named(event.packedBody.location);
+    else if (event) this.bucket.leftTo(call, before?.packedBody.location);
   }
 
   private objectChanged({ key, after, call }: ItemChange): void {
@@ -335,8 +338,9 @@ export class Checker {
       `${fact.id} was given to ${stranger}, which does not subscribe to it`,
     );
     if (event.copyOf !== undefined && before?.copyOf === undefined) this.identity.markedAsCopy(fact, event.copyOf);
-    if (hasRun(event, 'succeeded') || (event.copyOf === undefined && (isEnded || hasRun(event, 'skipped'))))
-      this.order.applied.add(fact);
+    // A restore may take the mark off a copy.
+    const isCopy = this.table.stayOf(fact)?.isCopy;
+    if (hasRun(event, 'succeeded') || (!isCopy && (isEnded || hasRun(event, 'skipped')))) this.order.applied.add(fact);
     this.effects.recorded(fact, before, event);
     this.chat.recorded(before, event);
     this.onRecorded(fact, before, event);

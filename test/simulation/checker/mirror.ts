@@ -20,6 +20,8 @@ export class Mirror {
   private readonly rows = new Map<string, Row>();
   /** The commands that have changed an object, or given up a write of its row. */
   private readonly commands = new Map<string, Set<Command>>();
+  /** The keys of the chores that will have a row written again. */
+  private readonly restarts = new Set<string>();
 
   constructor(
     private readonly world: World,
@@ -50,6 +52,15 @@ export class Mirror {
 
   objectChanged({ source, objectId }: StoredObject, call: Call): void {
     this.note(`${source}:${objectId}`, call);
+  }
+
+  choreChanged({ key, after }: ItemChange): void {
+    if (after?.knd.S === 'restart') this.restarts.add(key);
+    else this.restarts.delete(key);
+  }
+
+  get isMending(): boolean {
+    return Boolean(this.settings.mirror) && this.restarts.size > 0;
   }
 
   /** Once all work has ended. */
