@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { planErase } from '../../../lib/operations/erase';
 import { dismissDoubts, getObject, listObjects, planReset } from '../../../lib/operations/objects';
+import { objectKey } from '../../../lib/store/keys';
 import { take as collect } from '../../../lib/store/streams';
 import { DAY, HOUR, invoice, MINUTE } from '../../support/billing';
 import { setSecrets, startWithoutSecrets, take, withInstantWaits } from '../rigs';
@@ -61,6 +62,10 @@ export async function play(rig) {
   // As after a crash between an upload and its item's write. The weekly search of the bucket finds it.
   await rig.store.bodies.put(`events/e-${'x'.repeat(22)}/stray`, Buffer.from('stray'));
   await rig.after(8 * DAY);
+  await take(rig, about('lately', 'high', PAST + DAY));
+  await (await planReset(inbox, 'billing', 'lately')).apply();
+  rig.advance(1_000);
+  await take(rig, about('lately', 'low', PAST));
   // As a handler erases the subject of its own event.
   await rig.deliver(about('asking', 'leaves', PAST, { customer: 'bob' }));
   await erase({ subject: 'bob' }, { source: 'billing', id: 'asking-leaves' });
@@ -111,6 +116,12 @@ export function check(open, { shown }) {
     expect(await collect(listObjects(rig.inbox, { subject: 'ada' }))).toMatchObject([
       { id: 'owned', state: { noise } },
     ]);
+  });
+
+  test('an object that has just started again has a chore for its mirrors', async () => {
+    const chores = await collect(rig.store.chores.due(rig.now() + HOUR));
+
+    expect(chores).toContainEqual(expect.objectContaining({ kind: 'restart', target: objectKey('billing', 'lately') }));
   });
 
   test("the chores erase an event that has finished, delete a stray body, and drop a deleted object's state", async () => {
