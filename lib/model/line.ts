@@ -7,7 +7,7 @@ import { isAhead, RANK } from './version';
 
 /** One object's events on their way to one destination that takes them in order. Only the first may be sent. */
 export interface Line {
-  /** The keys of the events, as they came. One whose run has ended stays until somebody notices. */
+  /** The events, as they came. One whose run has ended stays until somebody notices. */
   readonly members: readonly string[];
   /** The account of the first, once it may have been sent, in case it expires before anybody sees that it has ended. */
   readonly first?: Account;
@@ -56,9 +56,9 @@ export function isNewer(a: Report, b: Report, forgottenAtMs: number = -Infinity)
   return (resets || standingOf(a, b) || a.atMs - b.atMs) > 0;
 }
 
-export function joined(line: Line, key: string): Line {
+export function joined(line: Line, member: string): Line {
   const { members } = line;
-  return members.includes(key) || members.length >= MAX_MEMBERS ? line : { ...line, members: [...members, key] };
+  return members.includes(member) || members.length >= MAX_MEMBERS ? line : { ...line, members: [...members, member] };
 }
 
 /** Until when a call of this run that hung may take effect. A gateway in front of the route may have given up first. */

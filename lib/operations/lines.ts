@@ -2,6 +2,7 @@ import { isUpdate } from '../model/line';
 import { Membership } from '../order/membership';
 import { isStaleFor, overtakerOf } from '../order/overtaken';
 import type { StoredEvent } from '../store/event-item';
+import { keyOfMember } from '../store/lines';
 import type { Inbox } from './inbox';
 
 // What an operator should know of an event's place at a destination that takes events in order.
@@ -21,7 +22,8 @@ export async function isOvertaken(inbox: Inbox, event: StoredEvent, name: string
 export async function withCurrentWaits(inbox: Inbox, event: StoredEvent): Promise<StoredEvent> {
   const runs = { ...event.runs };
   for (const [name, run] of Object.entries(runs).filter(([, { behind }]) => behind !== undefined)) {
-    const [first = event.key] = (await membershipOf(inbox, event, name)?.read(event))?.members ?? [];
+    const line = await membershipOf(inbox, event, name)?.read(event);
+    const [first = event.key] = line?.members.slice(0, 1).map(keyOfMember) ?? [];
     const [head] = first === event.key ? [] : (await inbox.store.events.getReadable([first])).events;
     if (head) runs[name] = { ...run, behind: head.id };
   }

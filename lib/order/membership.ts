@@ -7,7 +7,7 @@ import { isOpen } from '../model/run';
 import { isAhead } from '../model/version';
 import type { StoredEvent } from '../store/event-item';
 import { lineKey } from '../store/keys';
-import type { StoredLine } from '../store/lines';
+import { keyOfMember, memberOf, type StoredLine } from '../store/lines';
 import type { Store } from '../store/store';
 
 export type Ordered = Pick<Destination, 'name' | 'timeoutMs'>;
@@ -35,7 +35,7 @@ export class Membership {
   async join(event: StoredEvent): Promise<Standing> {
     // It is most likely a member already.
     if (hasReachedObject(event)) return this.update(await this.read(event), event, true);
-    const { applied, line } = await this.store.lines.open(this.keyOf(event), event.key, reportOf(event));
+    const { applied, line } = await this.store.lines.open(this.keyOf(event), memberOf(event), reportOf(event));
     return applied ? { line, head: event } : this.update(line, event, true);
   }
 
@@ -53,7 +53,7 @@ export class Membership {
       const goesNow = joins && head === event;
       const next = {
         ...tidied.line,
-        ...(joins && joined(tidied.line, event.key)),
+        ...(joins && joined(tidied.line, memberOf(event))),
         ...(goesNow && { first: reportOf(event) }),
       };
       // One that is about to be sent always writes, or another who saw its run ended could still take it out.
@@ -68,10 +68,10 @@ export class Membership {
   private async withoutEnded(found: StoredLine, event: StoredEvent, isGiven: boolean): Promise<Standing> {
     const { name, timeoutMs } = this.destination;
     let line = found;
-    for (const key of found.members) {
+    for (const listed of found.members) {
+      const key = keyOfMember(listed);
       const member = isGiven && key === event.key ? event : await this.store.events.getByKey(key);
-      // Once an event has expired, one about another object may have its id.
-      const run = member?.objectId === event.objectId ? member?.runs[name] : undefined;
+      const run = member && memberOf(member) === listed ? member.runs[name] : undefined;
       if (run && isOpen(run)) return { line, head: member };
 
       const hasSucceeded = run?.status === 'succeeded' || run?.reruns !== undefined;

@@ -6,7 +6,7 @@ import { dueAtMs, hurry, isOpen, type Run, wake } from '../model/run';
 import { scheduleOf } from '../model/schedule';
 import type { Runtime } from '../runtime/runtime';
 import type { StoredEvent } from '../store/event-item';
-import type { StoredLine } from '../store/lines';
+import { keyOfMember, type StoredLine } from '../store/lines';
 import type { Store } from '../store/store';
 import { Membership, type Ordered } from './membership';
 
@@ -52,7 +52,7 @@ export async function moveOn(
   }
   const atMs = Math.max(nowMs, line.quiet?.untilMs ?? 0);
   if (dueAtMs(run) <= atMs) return;
-  const keys = atMs === nowMs && hops <= MAX_HOPS ? line.members.slice(1, WOKEN_AT_ONCE) : [];
+  const keys = atMs === nowMs && hops <= MAX_HOPS ? line.members.slice(1, WOKEN_AT_ONCE).map(keyOfMember) : [];
   const { events: others } = await store.events.getReadable(keys);
   for (const member of [head, ...others]) await bringForward(mover, member, name, (one) => wake(one, atMs));
 }

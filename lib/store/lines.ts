@@ -1,7 +1,9 @@
 import type { Account, Line } from '../model/line';
 import type { Runtime } from '../runtime/runtime';
+import type { StoredEvent } from './event-item';
 import type { Item } from './expressions';
 import { storedAs } from './format';
+import { hash } from './keys';
 import { decodeReport, encodeReport, type StoredReport } from './object-item';
 import { FORMAT_VERSION } from './schema';
 import type { Table } from './table';
@@ -32,6 +34,8 @@ export interface LineWrite {
   readonly applied: boolean;
   readonly line: StoredLine;
 }
+
+const MARK_LENGTH = 6;
 
 /** For each destination that takes events in order, and each object: whose turn it is, and what was accepted. */
 export class Lines {
@@ -82,6 +86,16 @@ export class Lines {
     if (applied || item?.tok === tok) return { applied: true, line: { ...next, writes: writes + 1 } };
     return { applied: false, line: decodeLine(key, item) };
   }
+}
+
+/** How a line names an event: by its key and a mark, which an expired one with that key lacks. Any inbox makes the same. */
+export function memberOf({ key, objectId, type, object }: StoredEvent): string {
+  const version = object?.isUndated ? undefined : object?.version.text;
+  return `${key}.${hash(JSON.stringify([objectId, type, version])).slice(0, MARK_LENGTH)}`;
+}
+
+export function keyOfMember(member: string): string {
+  return member.slice(0, -MARK_LENGTH - 1);
 }
 
 function encodeAccount(account: Account): LineItem['fst'] {

@@ -181,6 +181,20 @@ test('an older event that takes the id of an expired one does not pass for it', 
   expect(rig.route.taken).toEqual(['e3']);
 });
 
+test('an event that takes the id of an expired one does not take its place in the line', async () => {
+  const rig = await start();
+  const fact = (version, fields = {}) => event(version, { type: 'invoice.noted', ...fields });
+  rig.route.answer = () => 503;
+  await rig.arrive(fact(1), fact(2), fact(3));
+  await (await planDiscard(rig.inbox, { id: 'e2' })).apply();
+  await rig.store.events.expire(await rig.store.events.get('billing', 'e2'));
+  await rig.arrive(fact(4, { event_id: 'e2' }));
+  rig.route.answer = () => 200;
+  await rig.after(3 * HOUR);
+
+  expect(rig.route.taken).toEqual(['e1', 'e3', 'e2']);
+});
+
 test('discarding the event ahead ends the wait at once', async () => {
   const rig = await start();
   rig.route.answer = ({ version }) => (version === 1 ? 503 : 200);

@@ -55,7 +55,10 @@ export class Route {
   recorded(fact: Fact, before: StoredEvent | undefined, after: StoredEvent): void {
     const { world } = this;
     const run = after.runs.route;
-    if (!before) this.passages.set(after.key, { fact, storedAtMs: world.nowMs });
+    // One that comes again after it has expired may still have its place.
+    const expired = this.passages.get(after.key);
+    const storedAtMs = expired?.fact === fact ? expired.storedAtMs : world.nowMs;
+    if (!before) this.passages.set(after.key, { fact, storedAtMs });
     const passage = this.passages.get(after.key);
     if (!run || !passage) return;
     if (after.outcome !== undefined) passage.admittedAtMs ??= world.nowMs;
