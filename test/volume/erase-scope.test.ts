@@ -88,6 +88,33 @@ describe('after an object is erased', () => {
     expect(await rig.show('again')).toMatchObject({ erased: true, copyOf: 'm' });
     expect(await everythingStored(rig)).not.toContain('ada@');
   });
+
+  test.each([
+    ['the copy itself', [ada('m', 5)]],
+    ['another event', [invoice('m', { invoice_id: 'inv-2' }), ada('again', 5)]],
+  ])('so is one that comes after the first has expired, when %s has that id', async (_, payloads) => {
+    const rig = await startErased({ fact: '{body.invoice_id}:{body.version}' });
+    await rig.store.events.expire(await rig.store.events.get('billing', 'm'));
+    for (const payload of payloads) await rig.deliver(payload);
+    await rig.drain();
+
+    expect(await rig.show(payloads.at(-1).event_id)).toMatchObject({ erased: true, copyOf: 'm' });
+    expect(await everythingStored(rig)).not.toContain('ada@');
+  });
+});
+
+test('a copy is not erased with an event that only has the id of its expired first', async () => {
+  const rig = await startBilling(undefined, { source: { fact: '{body.invoice_id}:{body.version}' } });
+  await rig.deliver(ada('m', 5));
+  await rig.drain();
+  await rig.store.events.expire(await rig.store.events.get('billing', 'm'));
+  await rig.deliver(invoice('m', { invoice_id: 'inv-2' }));
+  await rig.drain();
+  await erase(rig, { id: 'm' });
+  await rig.deliver(ada('again', 5));
+  await rig.drain();
+
+  expect(await rig.show('again')).toMatchObject({ erased: false, copyOf: 'm' });
 });
 
 test('after only the latest event is erased, an older one runs with its own state, under revision 0', async () => {
