@@ -55,6 +55,18 @@ test('a success that has expired since the backup still ends the same event here
   expect(target.runs).toEqual([]);
 });
 
+test('an event that a restore ends is kept for a whole retention from then', async () => {
+  const [old, target] = await startBoth();
+  await take(old, invoice('a'));
+  target.advance(old.config.retentionMs - DAY);
+  await target.deliver(invoice('a'));
+
+  await move(old, target);
+  await expire(target, 2 * DAY);
+  await take(target, invoice('a'));
+  expect(target.runs).toEqual([]);
+});
+
 test('a dead event gets a letter, which goes once the other inbox tells of its success', async () => {
   const [old, target] = await startBoth({ sync: { retry: [] } });
   await takeFailing(old, invoice('a'));

@@ -138,8 +138,10 @@ export class EventImport {
     // As of its receipt, so that the sweep takes a backlog in the order in which it came.
     const schedule = scheduleOf(runs, { nowMs: theirs.receivedAtMs, retentionMs, letter: ours?.letter });
     if (schedule.kind !== 'finished') return schedule;
-    const expiresAtMs = Math.max(theirs.expiresAtMs ?? 0, ours?.expiresAtMs ?? 0);
     const nowMs = this.runtime.clock.now();
+    // One that was unfinished here has all its retention ahead.
+    const ownAtMs = ours ? (ours.expiresAtMs ?? nowMs + retentionMs) : 0;
+    const expiresAtMs = Math.max(theirs.expiresAtMs ?? 0, ownAtMs);
     return { kind: 'finished', expiresAtMs: expiresAtMs > nowMs ? expiresAtMs : nowMs + retentionMs };
   }
 }
