@@ -28,6 +28,8 @@ export class Effects {
   readonly commits = new Map<string, number>();
   private readonly tallies = new Map<Fact, Record<string, Tally>>();
   private readonly expiries = new Map<Fact, number>();
+  /** When the delivery was received whose writes `ledger` last committed. */
+  private readonly markedAtMs = new Map<Fact, number | undefined>();
   private readonly keyOwners = new Map<string, string>();
   onCall: (event: InboxEvent, fact: Fact | undefined) => void = () => undefined;
 
@@ -113,6 +115,7 @@ export class Effects {
     this.commits.set(counter, total);
     this.world.count('commits');
     this.world.note('ledger', `${counter} = ${total}`);
+    if (name === 'ledger' && fact) this.markedAtMs.set(fact, this.table.stayOf(fact)?.receivedAtMs);
     const commits = name === 'ledger' && fact ? ++this.tally(fact, name).effects : total;
     this.world.require(commits === 1, 'commits-once', `the writes of ${name} for ${id} committed ${commits} times`);
   }
@@ -141,7 +144,7 @@ export class Effects {
       if (status === 'succeeded') {
         const effects = name === 'receipt' ? (this.commits.get(`receipt ${fact.object?.id}`) ?? 0) : tally.effects;
         world.require(
-          effects > tally.successes,
+          effects > tally.successes || (name === 'ledger' && this.isMarked(fact, after)),
           'success-had-effect',
           `${what} is recorded as done, and has had no effect`,
         );
@@ -164,5 +167,11 @@ export class Effects {
         world.require(name === 'receipt' && hasRival, 'skip-has-owner', `${what} was skipped for no other event`);
       }
     }
+  }
+
+  /** A repeat that is received within retention finds its PostgreSQL mark, even if it is stored after the first expired. */
+  private isMarked(fact: Fact, { receivedAtMs }: StoredEvent): boolean {
+    const { postgres, retentionMs } = this.settings;
+    return postgres !== undefined && receivedAtMs - (this.markedAtMs.get(fact) ?? -Infinity) <= retentionMs;
   }
 }
