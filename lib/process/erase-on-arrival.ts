@@ -5,9 +5,9 @@ import type { Edit, Worker, WorkerTurn } from './worker';
 
 /** Whether a copy holds what an operator has erased. */
 export async function repeatsErased({ setup }: Worker, copy: StoredEvent, ownerId: string): Promise<boolean> {
-  const held = await setup.store.events.get(copy.source, ownerId);
   // Once the owner has expired, its id may be the copy's own, or another event's.
-  const owner = held?.fact === copy.fact && ownerId !== copy.id ? held : undefined;
+  const held = ownerId === copy.id ? undefined : await setup.store.events.get(copy.source, ownerId);
+  const owner = held?.fact === copy.fact ? held : undefined;
   // The sweep marks an event as erased on its way to deleting it.
   if (owner && (owner.expiresAtMs ?? Infinity) > setup.runtime.clock.now()) return owner.erased === true;
   return setup.store.objects.wasErased(copy);

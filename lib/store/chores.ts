@@ -25,15 +25,15 @@ export class Chores {
     private readonly runtime: Runtime,
   ) {}
 
-  async add({ kind, target }: Chore, afterMs = 0): Promise<void> {
-    // An object may be a tombstone too.
-    const pk = CHORE_PREFIX + hash(kind === 'restart' ? `${kind} ${target}` : target);
+  async add(chore: Chore, afterMs = 0): Promise<void> {
+    const { kind, target } = chore;
+    const pk = keyOf(chore);
     const due = { wp: shardOf('chore', pk), wt: this.runtime.clock.now() + afterMs };
     await this.table.put({ pk, v: FORMAT_VERSION, knd: kind, sub: target, tok: this.runtime.token(), ...due });
   }
 
-  async has(target: string): Promise<boolean> {
-    return (await this.table.get(CHORE_PREFIX + hash(target))) !== undefined;
+  async has(chore: Chore): Promise<boolean> {
+    return (await this.table.get(keyOf(chore))) !== undefined;
   }
 
   /** Longest overdue first. */
@@ -67,4 +67,8 @@ export class Chores {
   async finish({ key, token }: DueChore): Promise<void> {
     await this.table.delete(key, { condition: '#tok = :token', values: { token } });
   }
+}
+
+function keyOf({ kind, target }: Chore): string {
+  return CHORE_PREFIX + hash(`${kind} ${target}`);
 }

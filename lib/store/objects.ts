@@ -98,7 +98,7 @@ export class Objects {
       const kept = { snapshot, doubtSinceMs: known?.doubtSinceMs, token: this.runtime.token() };
       // After a reset, the versions that follow are no measure against it.
       const erased = known?.isReset ? undefined : known?.erased;
-      const restartedAtMs = known?.isReset && !object.isReset ? this.runtime.clock.now() : known?.restartedAtMs;
+      const restartedAtMs = endsReset(known, object) ? this.runtime.clock.now() : known?.restartedAtMs;
       return {
         object: { ...object, ...identity, ...kept, subject, erased, restartedAtMs, isStateDropped: undefined },
         outcome,
@@ -295,9 +295,13 @@ export class Objects {
   }
 }
 
+function endsReset(before: StoredObject | undefined, after: Pick<StoredObject, 'isReset'>): boolean {
+  return Boolean(before?.isReset) && !after.isReset;
+}
+
 /** Whether its versions start again, after a reset or a change of its source's `order`. */
 function isRestart(before: StoredObject, after: StoredObject): boolean {
-  return before.isReset ? !after.isReset : before.top.version.order !== after.top.version.order;
+  return before.isReset ? endsReset(before, after) : before.top.version.order !== after.top.version.order;
 }
 
 /** Events that name nobody leave it as it is, so a late one may still be the highest that names somebody. */

@@ -164,7 +164,7 @@ async function eraseAlong(
     !erased &&
     isErasedWith(object, { ...ref, eventId: id, atMs: receivedAtMs }) &&
     !toErase.has(key) &&
-    !(await store.chores.has(key));
+    !(await store.chores.has({ kind: 'erasure', target: key }));
   const erase = async (event: StoredEvent) => ((await isCovered(event)) ? erasedProgress(event, discard) : undefined);
   let busy = 0;
   for await (const entries of inBatches(store.eventIndex.byObject(object.source, object.objectId), 100)) {

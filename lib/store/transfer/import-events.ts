@@ -118,7 +118,10 @@ export class EventImport {
     }));
     // One whose own handler asked for the erasure goes once it has finished.
     const isErased =
-      !erased && !this.toErase.has(theirs.key) && (await objects.wasErased(theirs)) && !(await chores.has(key));
+      !erased &&
+      !this.toErase.has(theirs.key) &&
+      (await objects.wasErased(theirs)) &&
+      !(await chores.has({ kind: 'erasure', target: key }));
     return { ...(isErased ? erasedProgress({ runs, outcome }, discard) : { runs, outcome, erased }), copyOf };
   }
 
