@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { invoice } from '../support/billing';
+import { billing, invoice } from '../support/billing';
 import { ROOT } from '../support/cli';
 import { startWithFiles } from '../support/test-inbox';
 
@@ -9,11 +9,12 @@ const HANDLER = `
   const faults = {
     transact: async ({ transact }) => transact({ Put: { TableName: 'ledger', Item: { id: 'late' } } }),
     reject: async () => { throw new Error('rejected'); },
+    quote: async (_context, token) => { throw new Error('401 for ' + token); },
     throw: async () => void setImmediate(() => { throw new Error('thrown'); }),
   };
   let release;
-  export default async ({ payload: { leaves, has, returns } }, context) => {
-    if (leaves) return void new Promise((resolve) => { release = resolve; }).then(() => faults[leaves](context));
+  export default async ({ payload: { leaves, has, returns, token } }, context) => {
+    if (leaves) return void new Promise((resolve) => { release = resolve; }).then(() => faults[leaves](context, token));
     if (has) void faults[has](context);
     else release();
     if (!returns) await pause();
@@ -21,7 +22,9 @@ const HANDLER = `
 
 let inbox;
 beforeAll(async () => {
-  ({ inbox } = await startWithFiles({ 'h.js': HANDLER }, { h: { handler: './h.js', retry: [] } }));
+  const destinations = { h: { handler: './h.js', retry: [] } };
+  const sources = { billing: { ...billing, credentialFields: ['body.token'] } };
+  ({ inbox } = await startWithFiles({ 'h.js': HANDLER }, destinations, { config: { sources, destinations } }));
 });
 
 /** All are of one object, so that one worker takes them in turn. */
@@ -34,10 +37,11 @@ async function runOf(id, fields) {
 test.each([
   ['reject', 'succeeded', /after the handler had returned.*: rejected$/],
   ['throw', 'succeeded', /after the handler had returned.*: thrown$/],
+  ['quote', 'succeeded', /after the handler had returned.*: 401 for \[masked\]$/],
   // Last, since a dead event's letter starts a second worker.
   ['transact', 'dead', /^transact was called after the handler had returned/],
 ])('a late %s is recorded on its own event, and the next spends no attempt', async (leaves, status, error) => {
-  await runOf(`careless-${leaves}`, { leaves });
+  await runOf(`careless-${leaves}`, { leaves, token: 'tok-0123456789' });
 
   expect(await runOf(`next-${leaves}`, {})).toMatchObject({ status: 'succeeded', attempts: [{ error: null }] });
   expect(await runOf(`careless-${leaves}`)).toMatchObject({
