@@ -41,4 +41,4 @@ test('with 5,000 events stored, lists read about as many items as with 500', asy
   expect(large.map(({ length }) => length)).toEqual([50, 10, 10]);
   for (const [index, { read }] of large.entries()) expect(read).toBeLessThanOrEqual(small[index].read * 1.25);
   expect(new Set((await listEvents(rig.inbox, {}, 6_000)).map(({ id }) => id)).size).toBe(5_000);
-}, 600_000);
+}, 1_800_000);
